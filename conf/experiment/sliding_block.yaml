@@ -1,0 +1,15 @@
+name: sliding_block
+system: sliding_block
+constants:
+  gravity: 9.81
+  slope: 13.846153846153847  # π/13
+  friction: 0.2
+  start: [0, 1]  # share of the way across
+  inclined: false  # draw the slope at its angle, not level
+  leftwards: false
+look:
+  shape: box
+  width: 8
+  height: 4
+  ground: [0, 0, 255]
+velocity_first: true

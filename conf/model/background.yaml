@@ -1,0 +1,2 @@
+name: background
+_target_: harness.baselines.background.Background

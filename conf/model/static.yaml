@@ -1,0 +1,2 @@
+name: static
+_target_: harness.baselines.static.Static

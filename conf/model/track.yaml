@@ -1,0 +1,2 @@
+name: track
+_target_: harness.baselines.track.Track

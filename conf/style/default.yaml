@@ -1,0 +1,2 @@
+# Accurate integration, and edges that are anti-aliased at sub-pixel positions.
+name: default

@@ -1,0 +1,1 @@
+"""The neutral side of physvid: data, physics, video, scoring and the commands."""

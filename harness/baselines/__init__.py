@@ -1,0 +1,1 @@
+"""Simple models that a learned one has to beat."""

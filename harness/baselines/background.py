@@ -1,0 +1,20 @@
+"""The object is gone."""
+
+import numpy as np
+
+from harness.model import Model, Observations, Prediction, background_behind
+
+
+def plates(observations: Observations) -> np.ndarray:
+    """Each video's empty scene, as floats (N, H, W, 3)."""
+    assert observations.masks is not None
+    return np.array(list(map(background_behind, observations.frames, observations.masks)))
+
+
+class Background(Model):
+    """Shows the empty scene. A model that scores below this draws the object in the wrong place."""
+
+    uses_masks = True
+
+    def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
+        return Prediction(np.rint(plates(observations)).astype(np.uint8)[:, None].repeat(times.shape[1], axis=1))

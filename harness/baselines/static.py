@@ -1,0 +1,18 @@
+"""Nothing moves any more."""
+
+import numpy as np
+
+from harness.model import Model, Observations, Prediction
+from harness.video.centroids import mask_positions
+
+
+class Static(Model):
+    """Repeats the last observed frame."""
+
+    uses_masks = True
+
+    def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
+        assert observations.masks is not None
+        last = mask_positions(observations.masks, observations.system.objects)[:, -1:]
+        count = times.shape[1]
+        return Prediction(observations.frames[:, -1:].repeat(count, axis=1), last.repeat(count, axis=1))

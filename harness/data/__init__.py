@@ -1,0 +1,1 @@
+"""Datasets: the HDF5 layout, synthetic generation, and conversion of recordings."""

@@ -1,0 +1,185 @@
+"""The dataset file: checking it, reading videos from it, and writing it. See docs/datasets.md."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from harness.data.hdf5 import check_array, compress, create_videos, open_hdf5, read, store
+from harness.errors import Refusal
+from harness.files import atomic_file
+from harness.physics import get_system
+from harness.physics.system import System
+
+FORMAT_VERSION = 1
+SPLITS = ("train", "valid", "test")
+MOST_VIDEO_BYTES = 2**30
+MOST_READ_BYTES = 2**32
+MOST_VIDEOS = 10_000_000
+
+
+@dataclass(frozen=True)
+class Videos:
+    """Videos with their truth. Only the harness sees this; a model gets `Observations`."""
+
+    frames: np.ndarray
+    times: np.ndarray
+    masks: np.ndarray | None = None
+    positions: np.ndarray | None = None
+    parameters: dict[str, np.ndarray] = field(default_factory=dict)
+
+
+class Dataset:
+    """An open dataset file whose layout has been checked."""
+
+    def __init__(self, file: h5py.File) -> None:
+        self.file, self.path = file, Path(file.filename)
+        version = self._whole_number("format_version")
+        if version != FORMAT_VERSION:
+            raise Refusal(f"{self.path} has format_version {version}; this physvid reads {FORMAT_VERSION}.")
+        try:
+            self.system: System = get_system(self.text("system"))
+        except Refusal as error:
+            raise Refusal(f"{self.path}: attribute 'system': {error}") from error
+        self.observed_frames = self._whole_number("observed_frames")
+        self.splits = [split for split in SPLITS if split in file]
+        if "test" not in self.splits:
+            raise Refusal(f"{self.path} has no 'test' group.")
+        for split in self.splits:
+            self._check(split)
+        if not self.count("test"):
+            raise Refusal(f"{self.path}: 'test/frames' holds no video.")
+
+    def text(self, name: str, default: str = "") -> str:
+        value = self.file.attrs.get(name, default)
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    def count(self, split: str) -> int:
+        return len(self.file[split]["frames"]) if split in self.splits else 0
+
+    def shape(self, split: str = "test") -> tuple[int, ...]:
+        """(N, T, H, W, 3)."""
+        return self.file[split]["frames"].shape
+
+    def videos(self, split: str, count: int, length: int | None = None) -> Videos:
+        """The first `count` videos of a split, cut to `length` frames."""
+        group, cut = self.file[split], (slice(count), slice(length))
+        total, frames, height, width, _ = self.shape(split)
+        size = min(count, total) * min(length or frames, frames) * height * width * 3
+        if size > MOST_READ_BYTES:
+            raise Refusal(
+                f"{self.path}: {min(count, total)} videos of '{split}' take {size / 2**30:.1f} GiB, and the "
+                f"limit is {MOST_READ_BYTES / 2**30:.0f}. Use fewer videos (test_videos) or smaller pictures."
+            )
+        times = read(group["times"], *cut).astype(float)
+        if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
+            raise Refusal(f"{self.path}: '{split}/times' must be finite and increase within each video.")
+        masks = None
+        if "masks" in group:
+            masks = read(group["masks"], *cut)
+            # Masks saved as pictures mark a lone object with 255.
+            masks = ((masks > 0) if self.system.objects == 1 else masks).astype(np.uint8)
+        positions = read(group["positions"], *cut).astype(float) if "positions" in group else None
+        parameters = {name: read(array, cut[0]).astype(float) for name, array in group.get("parameters", {}).items()}
+        return Videos(read(group["frames"], *cut), times, masks, positions, parameters)
+
+    def _whole_number(self, name: str) -> int:
+        value = np.asarray(self.file.attrs.get(name, "missing"))
+        if value.size != 1 or value.dtype.kind not in "iuf" or not float(value.item()).is_integer():
+            raise Refusal(f"{self.path}: the root attribute '{name}' must be a whole number, but is {value}.")
+        return int(value.item())
+
+    def _check(self, split: str) -> None:
+        group = self.file[split]
+        if not isinstance(group, h5py.Group) or not isinstance(group.get("parameters", group), h5py.Group):
+            raise Refusal(f"{self.path}: '{split}' and '{split}/parameters' must be groups.")
+        frames = check_array(group, "frames", ("N", "T", "H", "W", 3), "u")
+        count, length, height, width, _ = frames.shape
+        where = f"{self.path}: '{split}/frames'"
+        if frames.dtype != np.uint8:
+            raise Refusal(f"{where} has type {frames.dtype}; it must hold uint8.")
+        check_size(count, length, height, width, where)
+        if not 2 <= self.observed_frames <= length - (split == "test"):
+            raise Refusal(
+                f"{where} has {length} frames a video and observed_frames is {self.observed_frames}. "
+                "A video needs at least 2 observed frames and, in 'test', one more to predict."
+            )
+        if split != "test" and (height, width) != check_array(self.file, "test/frames", tuple("NTHWC"), "u").shape[2:4]:
+            raise Refusal(f"{where} has another picture size than 'test/frames'.")
+        check_array(group, "times", (count, length), "fiu")
+        if "masks" in group:
+            check_array(group, "masks", (count, length, height, width), "uib")
+        if "positions" in group:
+            check_array(group, "positions", (count, length, self.system.objects, 2), "fiu")
+        for name in group.get("parameters", ()):
+            check_array(group, f"parameters/{name}", (count,), "fiu")
+
+
+def check_size(count: int, length: int, height: int, width: int, where: str) -> None:
+    if min(height, width) < 8:
+        raise Refusal(f"{where}: pictures must be at least 8×8, not {width}×{height}.")
+    if count > MOST_VIDEOS or length * height * width * 3 > MOST_VIDEO_BYTES:
+        raise Refusal(
+            f"{where}: {count} videos of {length} frames at {width}×{height} pass the limits of "
+            f"{MOST_VIDEOS:,} videos and {MOST_VIDEO_BYTES // 2**30} GiB a video."
+        )
+
+
+@contextmanager
+def open_dataset(path: Path) -> Iterator[Dataset]:
+    with open_hdf5(path) as file:
+        yield Dataset(file)
+
+
+def stored_settings(path: Path) -> Any:
+    """The settings with which physvid wrote a file; None if it is absent, damaged or someone else's."""
+    try:
+        with open_hdf5(path) as file:
+            return json.loads(file.attrs["physvid_settings"])
+    except (Refusal, KeyError):
+        return None
+
+
+def check_replaceable(path: Path) -> None:
+    if path.exists() and stored_settings(path) is None:
+        raise Refusal(f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name.")
+
+
+@contextmanager
+def create_dataset(path: Path, system: str, observed_frames: int, settings: Any, **attributes: Any) -> Iterator[h5py.File]:
+    """A new dataset file, which appears at `path` only once it is whole."""
+    check_replaceable(path)
+    with atomic_file(path) as partial, h5py.File(partial, "w", locking=False) as file:
+        file.attrs.update(format_version=FORMAT_VERSION, system=system, observed_frames=observed_frames)
+        file.attrs.update(physvid_settings=json.dumps(settings), **attributes)
+        yield file
+
+
+@dataclass(frozen=True)
+class Packed:
+    """Videos whose pictures are compressed, ready to be stored."""
+
+    pictures: dict[str, tuple[tuple[int, ...], list[bytes]]]
+    numbers: dict[str, np.ndarray]
+
+
+def pack(videos: Videos) -> Packed:
+    pictures = {"frames": videos.frames, "masks": videos.masks}
+    numbers = {"times": videos.times, **{f"parameters/{name}": value for name, value in videos.parameters.items()}}
+    if videos.positions is not None:
+        numbers["positions"] = videos.positions.astype(np.float32)
+    return Packed({name: (a.shape[1:], compress(a)) for name, a in pictures.items() if a is not None}, numbers)
+
+
+def write_videos(file: h5py.File, split: str, total: int, first: int, packed: Packed) -> None:
+    """Store videos from row `first` on, in a split that will hold `total`."""
+    group = file.require_group(split)
+    for name, (shape, chunks) in packed.pictures.items():
+        store(group[name] if name in group else create_videos(group, name, (total, *shape)), first, chunks)
+    for name, values in packed.numbers.items():
+        group.require_dataset(name, (total, *values.shape[1:]), values.dtype)[first : first + len(values)] = values

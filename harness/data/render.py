@@ -1,0 +1,63 @@
+"""Draw poses as frames and masks. Only a small window around each object is touched."""
+
+import numpy as np
+
+from harness.config import Look
+
+
+def _ramp(inside: np.ndarray, hard_edges: bool) -> np.ndarray:
+    """The share of a pixel that is covered, given how far inside an edge its centre lies."""
+    return (inside > 1e-6).astype(np.float32) if hard_edges else np.clip(inside + 0.5, 0, 1)
+
+
+def _local(dx: np.ndarray, dy: np.ndarray, turn: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    cos, sin = np.cos(turn), np.sin(turn)
+    return dx * cos + dy * sin, dy * cos - dx * sin
+
+
+def coverage(dx: np.ndarray, dy: np.ndarray, turn: np.ndarray, look: Look, hard_edges: bool) -> np.ndarray:
+    """The object's share of pixels whose centres lie (dx, dy) from its own."""
+    if look.shape == "disc":
+        return _ramp(look.width / 2 - np.sqrt(dx * dx + dy * dy), hard_edges)
+    along, across = _local(dx, dy, turn)
+    return _ramp(look.width / 2 - np.abs(along), hard_edges) * _ramp(look.height / 2 - np.abs(across), hard_edges)
+
+
+def to_whole_pixels(poses: np.ndarray, look: Look) -> np.ndarray:
+    """Cut positions as the study does: a disc to a pixel's centre, a box's corner to a pixel's corner."""
+    corner = np.array([look.width, look.height]) / 2 if look.shape == "box" else 0.0
+    snapped = np.floor(poses[..., :2] - corner + 1e-9) + (corner if look.shape == "box" else 0.5)
+    return np.concatenate([snapped, poses[..., 2:]], axis=-1)
+
+
+def backgrounds(poses: np.ndarray, size: int, look: Look, hard_edges: bool) -> np.ndarray:
+    """The empty scenes (N, H, W, 3): a flat colour and, if wanted, the line that the object starts on."""
+    plain = np.full((len(poses), size, size, 3), look.background, np.float32)
+    if look.ground is not None:
+        x, y, turn = poses[:, 0, 0].T[..., None, None]
+        centres = np.arange(size) + 0.5
+        below = _local(centres - x, centres[:, None] - y, turn)[1] - (look.height + 1) / 2
+        plain += _ramp(0.5 - np.abs(below), hard_edges)[..., None] * np.subtract(look.ground, look.background)
+    return np.rint(plain).astype(np.uint8)
+
+
+def render(poses: np.ndarray, size: int, look: Look, hard_edges: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """Frames (N, T, H, W, 3) and masks (N, T, H, W) of poses (N, T, K, 3)."""
+    frames = np.repeat(backgrounds(poses, size, look, hard_edges)[:, None], poses.shape[1], axis=1)
+    masks = np.zeros(frames.shape[:-1], np.uint8)
+    extent = look.width if look.shape == "disc" else np.hypot(look.width, look.height)
+    window = np.arange(min(int(np.ceil(extent)) + 2, size))
+    pixels, colour = frames.reshape(-1, 3), np.array(look.colour, np.float32)
+    first_pixel = (np.arange(masks.size // size**2) * size**2)[:, None, None]
+    for index in range(poses.shape[2]):
+        x, y, turn = poses[:, :, index].reshape(-1, 3).T[..., None, None]
+        column = np.floor(np.clip(x - extent / 2 - 0.5, 0, size - len(window))).astype(int) + window
+        row = np.floor(np.clip(y - extent / 2 - 0.5, 0, size - len(window))).astype(int) + window[:, None]
+        offsets = (np.float32(part) for part in (column + 0.5 - x, row + 0.5 - y, turn))
+        share = coverage(*offsets, look, hard_edges)  # type: ignore[call-arg]
+        touched = share > 0
+        where, share = (first_pixel + row * size + column)[touched], share[touched]
+        under = pixels.take(where, axis=0)
+        pixels[where] = under + share[:, None] * (colour - under) + 0.5
+        masks.reshape(-1)[where[share >= 0.5]] = index + 1
+    return frames, masks

@@ -1,0 +1,132 @@
+"""What a model receives and returns, and the few tools of the harness that it may use."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.config import typed
+from harness.errors import Refusal
+from harness.files import read_json, write_json
+from harness.physics.fit import FEWEST_POINTS
+from harness.physics.system import System
+from harness.progress import progress
+from harness.video.background import background_behind, distance, empty_scene, grow
+from harness.video.centroids import locate, matte
+
+__all__ = [
+    "Model",
+    "Observations",
+    "Prediction",
+    "Problem",
+    "Refusal",
+    "background_behind",
+    "distance",
+    "empty_scene",
+    "grow",
+    "locate",
+    "matte",
+    "needs_one_tracked_object",
+    "progress",
+    "read_json",
+    "typed",
+    "write_json",
+]
+
+
+@dataclass(frozen=True)
+class Problem:
+    system: System
+    height: int
+    width: int
+    observed_frames: int
+
+
+@dataclass(frozen=True)
+class Observations:
+    """The observed part of N videos.
+
+    `frames` is uint8 (N, T, H, W, 3). `times` (N, T) are seconds from each video's first frame.
+    `masks` (N, T, H, W) is 0 for background and k for object k, or None for a model that uses none.
+    """
+
+    system: System
+    frames: np.ndarray
+    times: np.ndarray
+    masks: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.frames)
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Observations":
+        masks = None if self.masks is None else self.masks[rows]
+        return replace(self, frames=self.frames[rows], times=self.times[rows], masks=masks)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What a model says about N videos at T times; it may leave out any part.
+
+    `frames` is uint8 (N, T, H, W, 3), `positions` (N, T, K, 2), and each parameter (N,). `scenes` holds
+    every quantity of the system, (N,) each, for `System.poses`. NaN marks a video whose fit failed.
+    """
+
+    frames: np.ndarray | None = None
+    positions: np.ndarray | None = None
+    parameters: dict[str, np.ndarray] = field(default_factory=dict)
+    scenes: dict[str, np.ndarray] = field(default_factory=dict)
+
+    @classmethod
+    def of_scenes(cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray) -> "Prediction":
+        """The prediction of packed scenes (N, P), with their poses and frames."""
+        values = system.unpack(scenes)
+        return cls(frames, poses[..., :2], system.report(values), values)
+
+
+class Model(ABC):
+    """The harness builds a model from its config's `_target_`, with the config's other keys as `settings`."""
+
+    uses_masks = False
+    training_videos = 0
+    """The most videos of `train` that `fit` wants. With none, `fit` gets the test videos' observed part."""
+
+    def __init__(self, seed: int = 0, device: str = "auto", **settings: Any) -> None:
+        self.seed = seed
+        self.device = "cpu"
+        """Where the model really runs: `cpu` or `cuda`."""
+
+    def supports(self, problem: Problem) -> bool | str:
+        """True, or the reason why not."""
+        return True
+
+    def fit(self, observations: Observations) -> None:  # noqa: B027
+        """Learn from the observations. A model that learns nothing keeps this, `save` and `load`."""
+
+    def save(self, folder: Path) -> None:  # noqa: B027
+        """Write what `fit` learned into an existing folder, as plain arrays and text."""
+
+    def load(self, folder: Path) -> None:  # noqa: B027
+        """Read what `save` wrote."""
+
+    @abstractmethod
+    def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
+        """Continue each video to `times` (N, T), on the clock of `observations.times`."""
+
+    def render(self, states: np.ndarray) -> np.ndarray:
+        """Optional: uint8 frames (N, T, H, W, 3) of any poses (N, T, K, 3), one row a fitted video."""
+        raise NotImplementedError
+
+    def encode(self, frames: np.ndarray) -> np.ndarray:
+        """Optional: latent features (N, T, D) of frames (N, T, H, W, 3)."""
+        raise NotImplementedError
+
+
+def needs_one_tracked_object(problem: Problem) -> bool | str:
+    """`supports` for a model that fits the physics to the path of a single object."""
+    if problem.system.objects != 1:
+        return f"it follows one object, and '{problem.system.name}' has {problem.system.objects}"
+    if problem.observed_frames < FEWEST_POINTS:
+        return f"it needs at least {FEWEST_POINTS} observed frames"
+    return True

@@ -1,0 +1,120 @@
+"""A ball that bounces on a floor, with each impact at its exact time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.stats import qmc
+
+from harness.physics.regression import regress
+from harness.physics.system import Array, Quantity, Stage, Values, along_time
+from harness.physics.thrown_ball import ThrownBall
+
+CANDIDATES = 8192
+GUESS_POINTS = 96
+
+
+def rebounds(xp: Any, since: Array, flight: Array, elasticity: Array) -> tuple[Array, Array]:
+    """Height over gravity, and the number of later impacts, `since` seconds after the first impact.
+
+    Flights last `flight` · elasticityⁿ, a geometric series, so the flight that holds a time has a closed
+    form. Past the series' sum the ball is at rest. Before the impact the ball is on its way down.
+    """
+    log_elasticity = xp.log(xp.clip(elasticity, 1e-6, 1 - 1e-7))
+    loss = -xp.expm1(log_elasticity)
+    spent = xp.clip(since * loss / flight, 0.0, 1 - 1e-6)
+    impacts = xp.floor(xp.log1p(-spent) / log_elasticity)
+    airborne = since + flight * xp.expm1(impacts * log_elasticity) / loss
+    bouncing = xp.clip(airborne * (flight * xp.exp(impacts * log_elasticity) - airborne) / 2, 0.0, np.inf)
+    falling = -since * (flight / xp.exp(log_elasticity) + since) / 2
+    return xp.where(since < 0, falling, bouncing), impacts
+
+
+class BouncingBall(ThrownBall):
+    """Free flight; at the floor the speed along gravity turns round and is multiplied by `elasticity`.
+
+    `floor` is the coordinate, along gravity, of the ball's centre at an impact. It moves at `floor_drift`
+    in the picture when the ball travels towards or away from the camera. The sideways speed changes by
+    `kick` at the first impact, where a real ball starts to spin.
+    """
+
+    name = "bouncing_ball"
+    quantities = (
+        Quantity("gravity", "parameter", low=1e-6),
+        Quantity("elasticity", "parameter", low=0.01, high=1.0),
+        Quantity("floor", "geometry"),
+        Quantity("tilt", "geometry", neutral=0.0),
+        Quantity("x", "state"),
+        Quantity("y", "state"),
+        Quantity("velocity_x", "state", neutral=0.0),
+        Quantity("velocity_y", "state", neutral=0.0),
+        Quantity("floor_drift", "state", neutral=0.0),
+        Quantity("kick", "state", neutral=0.0),
+    )
+    units: Mapping[str, str] = {"gravity": "px/s²", "elasticity": ""}
+
+    def first_impact(self, xp: Any, values: Values) -> tuple[Array, Array]:
+        """The time of the first impact, and how long the flight after it lasts."""
+        sin, cos = xp.sin(values["tilt"]), xp.cos(values["tilt"])
+        height = values["floor"] - values["x"] * sin - values["y"] * cos
+        rising = values["floor_drift"] - values["velocity_x"] * sin - values["velocity_y"] * cos
+        speed = xp.sqrt(xp.clip(rising**2 + 2 * values["gravity"] * height, 1e-12, np.inf))
+        elasticity = xp.clip(values["elasticity"], 1e-6, 1 - 1e-7)
+        return (rising + speed) / values["gravity"], 2 * elasticity * speed / values["gravity"]
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        v = along_time(values)
+        impact, flight = self.first_impact(xp, v)
+        height = v["gravity"] * rebounds(xp, times - impact, flight, v["elasticity"])[0]
+        sin, cos = xp.sin(v["tilt"]), xp.cos(v["tilt"])
+        down = v["floor"] + v["floor_drift"] * times - height
+        across = (v["x"] + v["velocity_x"] * times) * cos - (v["y"] + v["velocity_y"] * times) * sin
+        across = across + v["kick"] * xp.clip(times - impact, 0.0, np.inf)
+        return xp.stack([across * cos + down * sin, down * cos - across * sin], axis=-1)
+
+    def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+        down, v = self.down(np, values), along_time(values)
+        depth = np.clip((position * down).sum(-1, keepdims=True) - v["floor"], 0.0, None)
+        rebound = (depth > 0) * (1 + v["elasticity"]) * (velocity * down).sum(-1, keepdims=True)
+        return position - depth * down, velocity - rebound * down
+
+    def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
+        # Given the first impact, the next flight and the elasticity, the rest is linear.
+        rows = np.unique(np.linspace(0, len(times) - 1, GUESS_POINTS).astype(int))
+        times, points = times[rows], positions[rows, 0]
+        early, longer, elasticity = qmc.Sobol(3, seed=0).random(CANDIDATES).T
+        elasticity = 0.15 + 0.85 * np.sqrt(elasticity)
+        shortest = np.median(np.diff(times))
+        flight = shortest * (2.5 * times[-1] / shortest) ** longer
+        impact = early * np.minimum(flight / elasticity, times[-1])
+        height = rebounds(np, times - impact[:, None], flight[:, None], elasticity[:, None])[0]
+        coefficients, errors = regress(np.stack(np.broadcast_arrays(1.0, times, -height), axis=-1), points)
+        best = np.argsort(errors)[: CANDIDATES // 64]
+        origin, drift, pull = coefficients[best].swapaxes(0, 1)
+        impact, arrival = impact[best, None], (flight / elasticity)[best, None] / 2
+        tilt = np.arctan2(*pull.T)
+        down = self.down(np, {"tilt": tilt})
+        start = origin - pull * impact * (arrival - impact / 2)
+        velocity = drift + pull * (arrival - impact)
+        return {
+            "gravity": np.hypot(*pull.T),
+            "elasticity": elasticity[best],
+            "floor": (origin * down).sum(-1),
+            "floor_drift": (drift * down).sum(-1),
+            "tilt": tilt,
+            **dict(zip(("x", "y", "velocity_x", "velocity_y"), [*start.T, *velocity.T], strict=True)),
+        }
+
+    def arrange(self, constants: Values, stage: Stage) -> Values:
+        floor = stage.height - stage.object_height / 2
+        return {
+            "gravity": constants["gravity"],
+            "elasticity": constants["elasticity"],
+            "floor": floor,
+            "x": stage.width * constants["column"],
+            "y": floor - (stage.height - stage.object_height) * constants["drop"],
+            "velocity_x": constants["sideways_speed"],
+        }
+
+
+SYSTEM = BouncingBall()

@@ -1,0 +1,67 @@
+"""Integrators. Times may be uneven, and start at or after 0, the time of the starting state."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from harness.physics.system import Array, System, Values
+
+# Radians of phase a step. Runge-Kutta's phase error is about this to the fourth power over 120.
+PHASE_STEP = 0.2
+MOST_SUBSTEPS = 256
+
+
+def substeps_needed(system: System, values: Values, times: np.ndarray) -> np.ndarray:
+    """Runge-Kutta steps for the interval that ends at each time, (T,)."""
+    phase = np.asarray(system.rate(values))[..., None] * np.abs(np.diff(times, axis=-1, prepend=0.0))
+    largest = np.nan_to_num(phase).reshape(-1, times.shape[-1]).max(axis=0)
+    return np.ceil(np.minimum(largest / PHASE_STEP, MOST_SUBSTEPS)).astype(int).clip(1)
+
+
+def runge_kutta(xp: Any, system: System, values: Values, times: Array, substeps: int | None) -> Array:
+    """Coordinates (..., T, D) by the classical fourth-order method."""
+    counts = substeps_needed(system, values, times) if substeps is None else [substeps] * times.shape[-1]
+    position, velocity = system.start(xp, values)
+    path, before = [], 0.0
+    for index, count in enumerate(counts):
+        now = times[..., index, None]
+        step = (now - before) / int(count)
+        half, sixth = step / 2, step / 6
+        for _ in range(count):
+            a1 = system.acceleration(xp, values, position, velocity)
+            v2 = velocity + half * a1
+            a2 = system.acceleration(xp, values, position + half * velocity, v2)
+            v3 = velocity + half * a2
+            a3 = system.acceleration(xp, values, position + half * v2, v3)
+            v4 = velocity + step * a3
+            a4 = system.acceleration(xp, values, position + step * v3, v4)
+            position = position + sixth * (velocity + 2 * (v2 + v3) + v4)
+            velocity = velocity + sixth * (a1 + 2 * (a2 + a3) + a4)
+        path.append(position)
+        before = now
+    return xp.stack(path, axis=-2)
+
+
+def euler(system: System, values: Values, times: np.ndarray, substeps: int, velocity_first: bool) -> np.ndarray:
+    """Coordinates (..., T, D) by Euler steps, as the study's generator takes them."""
+    position, velocity = system.start(np, values)
+    path = []
+    for interval in np.moveaxis(np.diff(times, axis=-1, prepend=0.0), -1, 0):
+        step = interval[..., None] / substeps
+        for _ in range(substeps):
+            pushed = velocity + step * system.acceleration(np, values, position, velocity)
+            position = position + step * (pushed if velocity_first else velocity)
+            position, velocity = system.collide(values, position, pushed)
+        path.append(position)
+    return np.stack(path, axis=-2)
+
+
+def constant_acceleration(xp: Any, system: System, values: Values, times: Array) -> Array:
+    """Exact coordinates (..., T, D) of a system whose acceleration never changes."""
+    position, velocity = system.start(xp, values)
+    acceleration = system.acceleration(xp, values, position, velocity)
+    elapsed = times[..., None]
+    return position[..., None, :] + elapsed * (velocity[..., None, :] + elapsed * acceleration[..., None, :] / 2)

@@ -1,0 +1,70 @@
+"""A mass on a spring."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from harness.physics.regression import line_direction, sinusoids
+from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, pose
+
+
+class Oscillator(System):
+    """s'' = −k_over_m · s − damping · s', along the line through the rest point at `direction`."""
+
+    name = "oscillator"
+    quantities = (
+        Quantity("k_over_m", "parameter", low=1e-6),
+        Quantity("damping", "parameter", neutral=0.0, low=0.0),
+        Quantity("rest_x", "geometry"),
+        Quantity("rest_y", "geometry"),
+        Quantity("direction", "geometry"),
+        Quantity("extension", "state"),
+        Quantity("speed", "state", neutral=0.0),
+    )
+    units: Mapping[str, str] = {"k_over_m": "1/s²", "damping": "1/s"}
+
+    def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
+        return values["extension"][..., None], values["speed"][..., None]
+
+    def acceleration(self, xp: Any, values: Values, position: Array, velocity: Array) -> Array:
+        return -values["k_over_m"][..., None] * position - values["damping"][..., None] * velocity
+
+    def rate(self, values: Values) -> np.ndarray:
+        return np.sqrt(np.abs(values["k_over_m"])) + values["damping"]
+
+    def period(self, values: Values) -> float:
+        return float(2 * np.pi / np.sqrt(values["k_over_m"]))
+
+    def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
+        v, extension = along_time(values), coordinates[..., 0]
+        x = v["rest_x"] + extension * xp.cos(v["direction"])
+        return pose(xp, x, v["rest_y"] + extension * xp.sin(v["direction"]))
+
+    def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
+        points = positions[:, 0]
+        # An upright spring would otherwise flip between +90° and −90° from one video to the next.
+        direction = (line_direction(points) + np.pi / 4) % np.pi - np.pi / 4
+        along, middle = np.array([np.cos(direction), np.sin(direction)]), points.mean(axis=0)
+        frequency, centre, cosine, sine = sinusoids(times, (points - middle) @ along)
+        return {
+            "k_over_m": frequency**2,
+            "rest_x": middle[0] + centre * along[0],
+            "rest_y": middle[1] + centre * along[1],
+            "direction": direction,
+            "extension": cosine,
+            "speed": frequency * sine,
+        }
+
+    def arrange(self, constants: Values, stage: Stage) -> Values:
+        return {
+            "k_over_m": constants["k_over_m"],
+            "damping": constants["damping"],
+            "rest_x": stage.width / 2,
+            "rest_y": stage.height / 2,
+            "direction": np.pi / 2,
+            "extension": constants["extension"],
+        }
+
+
+SYSTEM = Oscillator()

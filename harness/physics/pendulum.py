@@ -1,0 +1,98 @@
+"""A damped pendulum with a free pivot."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.special import ellipk
+
+from harness.physics.regression import line_direction, sinusoids
+from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, pose
+
+
+def slowing(amplitude: np.ndarray) -> np.ndarray:
+    """The period at an amplitude, over the period of small swings."""
+    return 2 / np.pi * ellipk(np.sin(np.minimum(amplitude, 3.0) / 2) ** 2)
+
+
+class Pendulum(System):
+    """θ'' = −g_over_l · sin θ − damping · θ', with θ measured from gravity's direction `tilt`."""
+
+    name = "pendulum"
+    quantities = (
+        Quantity("g_over_l", "parameter", low=1e-6),
+        Quantity("damping", "parameter", neutral=0.0, low=0.0),
+        Quantity("pivot_x", "geometry"),
+        Quantity("pivot_y", "geometry"),
+        Quantity("length", "geometry", low=1.0),
+        Quantity("tilt", "geometry", neutral=0.0),
+        Quantity("angle", "state"),
+        Quantity("angular_velocity", "state", neutral=0.0),
+    )
+    units: Mapping[str, str] = {"g_over_l": "1/s²", "damping": "1/s"}
+    rotates = True
+
+    def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
+        return values["angle"][..., None], values["angular_velocity"][..., None]
+
+    def acceleration(self, xp: Any, values: Values, position: Array, velocity: Array) -> Array:
+        return -values["g_over_l"][..., None] * xp.sin(position) - values["damping"][..., None] * velocity
+
+    def rate(self, values: Values) -> np.ndarray:
+        return np.sqrt(np.abs(values["g_over_l"]) + values["angular_velocity"] ** 2 / 4) + values["damping"]
+
+    def period(self, values: Values) -> float:
+        return float(2 * np.pi / np.sqrt(values["g_over_l"]))
+
+    def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
+        v = along_time(values)
+        angle = coordinates[..., 0] + v["tilt"]
+        return pose(xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle)
+
+    def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
+        points = positions[:, 0]
+        scenes = [self._swings(times, points, pivot) for pivot in self._pivots(points)]
+        return self.unpack(np.concatenate(scenes))
+
+    def _pivots(self, points: np.ndarray) -> list[np.ndarray]:
+        """The centre of the closest circle and, since a shallow arc hides that, points off its chord."""
+        middle = points.mean(axis=0)
+        offsets = points - middle
+        circle = np.linalg.lstsq(np.c_[2 * offsets, np.ones(len(points))], (offsets**2).sum(-1))[0][:2]
+        direction = line_direction(points)
+        up = np.array([np.sin(direction), -np.cos(direction)])
+        reach = max(4 * np.abs(offsets).max(), 8.0)
+        return [middle + circle, middle + reach * up, middle + 4 * reach * up, middle - reach * up]
+
+    def _swings(self, times: np.ndarray, points: np.ndarray, pivot: np.ndarray) -> np.ndarray:
+        arm = points - pivot
+        angle = np.unwrap(np.arctan2(*arm.T))
+        frequency, centre, cosine, sine = sinusoids(times, angle, count=2)
+        # Less than a swing says little about where its middle is, so also try straight down.
+        upright = 2 * np.pi * np.round(np.median(angle) / (2 * np.pi))
+        rest = np.stack([centre, np.full_like(centre, upright)])
+        start = centre + cosine - rest
+        return self.pack(
+            {
+                "g_over_l": (frequency * slowing(np.hypot(start, sine))) ** 2,
+                "pivot_x": pivot[0],
+                "pivot_y": pivot[1],
+                "length": np.hypot(*arm.T).mean(),
+                "tilt": (rest + np.pi) % (2 * np.pi) - np.pi,
+                "angle": start,
+                "angular_velocity": frequency * sine,
+            }
+        ).reshape(-1, len(self.quantities))
+
+    def arrange(self, constants: Values, stage: Stage) -> Values:
+        return {
+            "g_over_l": constants["gravity"] / constants["length"],
+            "damping": constants["damping"],
+            "pivot_x": stage.width * constants["pivot_column"],
+            "pivot_y": stage.height * constants["pivot_row"],
+            "length": constants["length"],
+            "angle": np.radians(constants["angle"]),
+        }
+
+
+SYSTEM = Pendulum()

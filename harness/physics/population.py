@@ -1,0 +1,75 @@
+"""Fit many videos of one setup: the constants that they share, and each video's own state."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from harness.physics.fit import fit_tracks, neutrals
+from harness.physics.least_squares import Tracks, refine, refine_together
+from harness.physics.system import System
+
+SCOUTS = 24
+# A constant is each video's own once sharing it multiplies the mean squared error by this much.
+WORST_SHARING = 3.0
+
+
+@dataclass(frozen=True)
+class Population:
+    """`constants` (P,) hold for every video, but for each video's `own` values (P,).
+
+    `shared` (P,) marks the constants that were fitted; the others are at their neutral values.
+    """
+
+    constants: np.ndarray
+    shared: np.ndarray
+    own: np.ndarray
+
+
+def fit_population(system: System, tracks: Tracks, noise: float) -> Population | None:
+    """The constants of tracks whose positions are good to `noise` pixels; None if no track can be fitted."""
+    alone = fit_tracks(system, tracks[:SCOUTS], noise)
+    fitted = np.flatnonzero(np.isfinite(alone.cost))
+    if not len(fitted):
+        return None
+    scouts, scenes = tracks[fitted], alone.scenes[fitted]
+    needed = alone.free[fitted].mean(axis=0) > 0.3
+    state = np.array([quantity.role == "state" for quantity in system.quantities])
+    limit = WORST_SHARING * np.mean(alone.cost[fitted] + 2 * noise**2 * scouts.seen.sum(axis=(1, 2)))
+    typical = np.where(needed, np.median(scenes, axis=0), neutrals(system))
+
+    def share(own: np.ndarray) -> tuple[float, Population]:
+        population = Population(typical, needed & ~own, own)
+        starts = fit_states(system, population, scouts, scenes)[0]
+        together, cost = refine_together(system, starts, np.tile(own, (len(starts), 1)), needed & ~own, scouts)
+        # The worst few may be in a local minimum, which says nothing about the constants.
+        kept = np.sort(cost)[: len(cost) - len(cost) // 8]
+        return kept.mean(), Population(np.where(own, typical, together[0]), needed & ~own, own)
+
+    cost, population = share(needed & state)
+    while cost > limit and population.shared.any():
+        trials = [share(population.own | one) for one in np.eye(len(state), dtype=bool)[population.shared]]
+        cost, population = min(trials, key=lambda trial: trial[0])
+    return population
+
+
+def fit_states(
+    system: System, population: Population, tracks: Tracks, alone: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scenes (N, P) and costs (N,) with the population's constants. `alone` are the tracks' free fits."""
+    if alone is None:
+        alone = fit_tracks(system, tracks, noise=None, starts=4).scenes
+    fitted = np.isfinite(alone).all(axis=-1)
+    own, constants = population.own, population.constants
+    alone = np.where(fitted[:, None], alone, constants)
+    # A track that hardly moves has an arbitrary free fit, so the other videos' states are starts too.
+    pool = np.where(own, np.vstack([alone[:256], constants]), constants)
+    nearest = [
+        np.argsort(tracks[row : row + 1].cost(system.simulate(pool, tracks.times[row])))[:2]
+        for row in range(len(tracks))
+    ]
+    starts = np.concatenate([np.where(own, alone, constants)[:, None], pool[np.array(nearest)]], axis=1)
+    count, tries, size = starts.shape
+    flat = starts.reshape(-1, size)
+    scenes, cost = refine(system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)])
+    best = np.arange(count) * tries + cost.reshape(count, tries).argmin(axis=1)
+    return np.where(tracks.seen.any(axis=(1, 2))[:, None], scenes[best], np.nan), cost[best]

@@ -1,0 +1,123 @@
+"""What a physical system defines.
+
+Equations take the array module `xp` (NumPy, torch or `keras.ops`), so the generator and both models
+run the same code. Lengths are in pixels, x right and y down; time is in seconds; angles are in radians.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from harness.physics.integrate import runge_kutta
+
+Array = Any
+Values = Mapping[str, Array]
+"""A scene: one array for each of a system's quantities, all of one batch shape."""
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """One number of a scene. A fit holds it at `neutral`, if it has one, unless the track needs more."""
+
+    name: str
+    role: Literal["parameter", "state", "geometry"]
+    neutral: float | None = None
+    low: float = -math.inf
+    high: float = math.inf
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The picture that the generator sets a scene in: its size and the object's, in pixels."""
+
+    width: int
+    height: int
+    object_width: float
+    object_height: float
+
+
+class System(ABC):
+    """A second-order equation of motion, and how its coordinates place objects in a picture."""
+
+    name: str
+    quantities: tuple[Quantity, ...]
+    units: Mapping[str, str]
+    """The parameters that a video determines, with their units; `px` stands for the unit of length."""
+    objects = 1
+    rotates = False
+    """Whether an object turns as it moves."""
+
+    @property
+    def names(self) -> list[str]:
+        return [quantity.name for quantity in self.quantities]
+
+    @abstractmethod
+    def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
+        """Coordinates and their velocities at time 0, each (..., D)."""
+
+    @abstractmethod
+    def acceleration(self, xp: Any, values: Values, position: Array, velocity: Array) -> Array:
+        """The equation of motion, (..., D)."""
+
+    @abstractmethod
+    def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
+        """Poses (..., T, K, 3) as x, y and clockwise turn, from coordinates (..., T, D)."""
+
+    @abstractmethod
+    def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
+        """Candidate scenes for one track: times (T,) and positions (T, K, 2). Values broadcast to (C,)."""
+
+    @abstractmethod
+    def arrange(self, constants: Values, stage: Stage) -> Values:
+        """The scenes that an experiment's sampled constants describe."""
+
+    def rate(self, values: Values) -> np.ndarray | float:
+        """The fastest angular frequency of the motion, which sets the integrator's step."""
+        return 0.0
+
+    def period(self, values: Values) -> float | None:
+        """Seconds a cycle of one scene, if the motion repeats."""
+        return None
+
+    def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+        """The impact rule of fixed-step integration, applied after each step."""
+        return position, velocity
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        """Coordinates (..., T, D) at times (..., T). A system with a closed form overrides this."""
+        return runge_kutta(xp, self, values, times, substeps)
+
+    def poses(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        """Poses (..., T, K, 3). Frameworks must give `substeps`; NumPy works it out from `rate`."""
+        return self.place(xp, values, self.trajectory(xp, values, times, substeps))
+
+    def report(self, values: Values) -> dict[str, np.ndarray]:
+        """The parameters named in `units`."""
+        return {name: np.asarray(values[name]) for name in self.units}
+
+    def unpack(self, vectors: Array) -> dict[str, Array]:
+        """Named values from (..., P)."""
+        return {name: vectors[..., index] for index, name in enumerate(self.names)}
+
+    def pack(self, values: Values) -> np.ndarray:
+        """(..., P) from named values; one that is left out takes its neutral value."""
+        columns = [values[q.name] if q.neutral is None else values.get(q.name, q.neutral) for q in self.quantities]
+        return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(float)
+
+    def simulate(self, vectors: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Poses (..., T, K, 3) of packed scenes (..., P), in NumPy."""
+        return self.poses(np, self.unpack(vectors), times)
+
+
+def pose(xp: Any, x: Array, y: Array, turn: Array = 0.0) -> Array:
+    """The poses (..., T, 1, 3) of a lone object."""
+    return xp.stack([x, y, turn + xp.zeros_like(x)], axis=-1)[..., None, :]
+
+
+def along_time(values: Values) -> dict[str, Array]:
+    """The values with a last axis of one, to broadcast against times or coordinates."""
+    return {name: value[..., None] for name, value in values.items()}

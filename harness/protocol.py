@@ -1,0 +1,88 @@
+"""The benchmark's protocol: what a model is shown, and one run from dataset to scores."""
+
+import time
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from omegaconf import OmegaConf
+
+from harness.config import Config
+from harness.data.layout import Dataset, open_dataset
+from harness.errors import Refusal
+from harness.files import read_json, write_json
+from harness.loading import load_model
+from harness.model import Model, Observations, Problem
+from harness.scoring.predictions import write_predictions
+from harness.scoring.run_folder import CHECKPOINT, PREDICTIONS, finish_run, new_run
+from harness.video.background import find_masks
+
+TRAINING_BYTES = 2**30
+CARD = "model.json"
+
+
+def observe(dataset: Dataset, split: str, count: int, with_masks: bool) -> Observations:
+    """The observed frames of a split's first videos. Later frames are never read."""
+    videos = dataset.videos(split, count, dataset.observed_frames)
+    masks = videos.masks if with_masks else None
+    if with_masks and masks is None:
+        masks = np.array([find_masks(frames) for frames in videos.frames])
+    return Observations(dataset.system, videos.frames, videos.times - videos.times[:, :1], masks)
+
+
+def _training_set(dataset: Dataset, model: Model, test: Observations) -> Observations:
+    if not (model.training_videos and dataset.count("train")):
+        return test
+    count = min(model.training_videos, max(1, TRAINING_BYTES // test.frames[0].nbytes))
+    return observe(dataset, "train", count, model.uses_masks)
+
+
+def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
+    """The config with the model settings that its checkpoint was trained with."""
+    card_path = Path(str(config.checkpoint)) / CHECKPOINT / CARD
+    if not card_path.is_file():
+        raise Refusal(f"checkpoint: {config.checkpoint} is not a run folder with a checkpoint.")
+    card = read_json(card_path)
+    # The class always comes from the command, so that a file cannot choose what code runs.
+    if card["model"]["_target_"] != config.model["_target_"]:
+        raise Refusal(f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}.")
+    if card["system"] != dataset.system.name:
+        raise Refusal(f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}.")
+    return replace(config, model=config.model | card["model"], seed=card["seed"])
+
+
+def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any]:
+    """Fit, predict and score, into the run `folder`. Returns the content of metrics.json."""
+    with open_dataset(dataset_path) as dataset, new_run(folder) as scratch:
+        if config.checkpoint:
+            config = _with_checkpoint(config, dataset)
+        times = dataset.videos("test", config.test_videos).times
+        model = load_model(config.model, config.seed, config.device)
+        height, width = dataset.shape()[2:4]
+        verdict = model.supports(Problem(dataset.system, height, width, dataset.observed_frames))
+        if verdict is not True:
+            raise Refusal(f"model={config.model['name']} cannot run on {dataset_path}: {verdict}.")
+        test = observe(dataset, "test", config.test_videos, model.uses_masks)
+        started = time.perf_counter()
+        if config.checkpoint:
+            model.load(Path(config.checkpoint) / CHECKPOINT)
+        else:
+            model.fit(_training_set(dataset, model, test))
+        fitted = time.perf_counter()
+        prediction = model.predict(test, times[:, dataset.observed_frames :] - times[:, :1])
+        facts = {
+            "model": config.model["name"],
+            "seed": config.seed,
+            "device": model.device,
+            "uses": {"masks": model.uses_masks, "training_videos": model.training_videos > 0},
+            "fit_seconds": fitted - started,
+            "predict_seconds": time.perf_counter() - fitted,
+        }
+        write_predictions(scratch / PREDICTIONS, prediction)
+        (scratch / CHECKPOINT).mkdir()
+        model.save(scratch / CHECKPOINT)
+        card = {"model": config.model, "system": dataset.system.name, "seed": config.seed}
+        write_json(scratch / CHECKPOINT / CARD, card)
+        OmegaConf.save(asdict(config), scratch / "config.yaml")
+        return finish_run(scratch, dataset, facts)

@@ -1,0 +1,49 @@
+"""The Hydra entry: `python -m harness.run model=M experiment=E`."""
+
+import sys
+from pathlib import Path
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.types import RunMode
+from omegaconf import DictConfig
+
+from harness.config import Config, config_folder, quote_paths, typed
+from harness.errors import Refusal, refusals_as_messages
+from harness.files import fresh_folder
+
+
+def run(config: Config) -> None:
+    if config.model is None:
+        raise Refusal("Name a model, as in: python -m harness.run model=ppi experiment=bouncing_ball")
+    if (config.experiment is None) == (config.dataset is None):
+        raise Refusal("Give either experiment=NAME or dataset=FILE.h5.")
+    if config.test_videos < 1:
+        raise Refusal("test_videos must be at least 1.")
+    # These load SciPy, OpenCV and Matplotlib, which --help and a bad argument should not wait for.
+    from harness.data.generate import ensure_dataset
+    from harness.protocol import run_model
+    from harness.scoring.run_folder import describe
+
+    if config.experiment is None:
+        path = Path(str(config.dataset)).expanduser()
+    else:
+        path = ensure_dataset(config.experiment, config.style, config.data_seed, Path(config.data_dir).expanduser())
+    label = f"{config.model['name']}-{config.experiment.name if config.experiment else path.stem}"
+    folder = Path(config.out).expanduser() if config.out else fresh_folder(Path(config.runs_dir).expanduser(), label)
+    print(describe(run_model(config, path, folder)))
+    print(f"Wrote {folder}")
+
+
+@hydra.main(str(config_folder()), "config", version_base="1.3")
+def main(content: DictConfig) -> None:
+    with refusals_as_messages():
+        config, job = typed(Config, content), HydraConfig.get()
+        if config.out and job.mode is RunMode.MULTIRUN:
+            config.out = str(Path(config.out) / str(job.job.num))
+        run(config)
+
+
+if __name__ == "__main__":
+    sys.argv[1:] = quote_paths(sys.argv[1:])
+    main()

@@ -1,0 +1,52 @@
+"""predictions.h5: what a model, or anyone's code, says about the test videos."""
+
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from harness.data.hdf5 import check_array, compress, create_videos, open_hdf5, read, store
+from harness.data.layout import MOST_READ_BYTES, Dataset
+from harness.errors import Refusal
+from harness.model import Prediction
+
+
+def write_predictions(path: Path, prediction: Prediction) -> None:
+    with h5py.File(path, "w", locking=False) as file:
+        if prediction.frames is not None:
+            store(create_videos(file, "frames", prediction.frames.shape), 0, compress(prediction.frames))
+        if prediction.positions is not None:
+            file["positions"] = prediction.positions
+        for group, values in (("parameters", prediction.parameters), ("scenes", prediction.scenes)):
+            for name, value in values.items():
+                file[f"{group}/{name}"] = value
+
+
+def read_predictions(path: Path, dataset: Dataset) -> tuple[Prediction, int]:
+    """The predictions, checked against the dataset, and how many of its first test videos they cover."""
+    total, length, height, width, _ = dataset.shape()
+    future = length - dataset.observed_frames
+    with open_hdf5(path) as file:
+        shapes: dict[str, tuple[int, ...]] = {
+            "frames": (future, height, width, 3),
+            "positions": (future, dataset.system.objects, 2),
+        }
+        for group in ("parameters", "scenes"):
+            if isinstance(file.get(group), h5py.Group):
+                shapes |= {f"{group}/{name}": () for name in file[group]}
+        arrays = {name: check_array(file, name, ("N", *shape), "fiu") for name, shape in shapes.items() if name in file}
+        if not arrays:
+            raise Refusal(f"{path} holds none of 'frames', 'positions' and 'parameters'.")
+        counts = {len(array) for array in arrays.values()}
+        if len(counts) != 1 or not 1 <= min(counts) <= total:
+            raise Refusal(f"{path}: every array needs the same number of videos, from 1 to {total}; found {counts}.")
+        if "frames" in arrays and arrays["frames"].dtype != np.uint8:
+            raise Refusal(f"{path}: 'frames' has type {arrays['frames'].dtype}; it must hold uint8.")
+        if sum(array.nbytes for array in arrays.values()) > MOST_READ_BYTES:
+            raise Refusal(f"{path} holds more than {MOST_READ_BYTES // 2**30} GiB. Score fewer videos.")
+        found = {name: read(array, slice(None)) for name, array in arrays.items()}
+    parameters, scenes = (
+        {name.removeprefix(group): value.astype(float) for name, value in found.items() if name.startswith(group)}
+        for group in ("parameters/", "scenes/")
+    )
+    return Prediction(found.get("frames"), found.get("positions"), parameters, scenes), counts.pop()

@@ -1,0 +1,1 @@
+"""Pictures and recordings: decoding, backgrounds, masks and tracking."""

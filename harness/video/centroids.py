@@ -1,0 +1,55 @@
+"""Where an object is in each frame, to a small fraction of a pixel."""
+
+import numpy as np
+from scipy import ndimage
+
+from harness.video.background import grow
+
+
+def matte(frames: np.ndarray, masks: np.ndarray, plate: np.ndarray) -> np.ndarray:
+    """The object's share of each pixel (T, H, W): along a mask's edge, its colour between object and plate."""
+    core, near = grow(masks, -1), grow(masks, 1)
+    if not near.any():
+        return np.zeros(masks.shape, np.float32)
+    colour = np.median(frames[core if core.any() else masks > 0], axis=0)
+    towards = (colour - plate).astype(np.float32)
+    contrast = (towards**2).sum(axis=-1)
+    share = np.einsum("thwc,hwc->thw", frames - plate, towards) / np.maximum(contrast, 1.0)
+    return np.where(core | (contrast < 20**2), masks > 0, near * share.clip(0, 1)).astype(np.float32)
+
+
+def centre_of_mass(weights: np.ndarray) -> np.ndarray:
+    """The centres (..., 2) of weights (..., H, W); NaN where they are empty."""
+    columns, rows = weights.sum(axis=-2, dtype=float), weights.sum(axis=-1, dtype=float)
+    moments = np.stack([sums @ (np.arange(sums.shape[-1]) + 0.5) for sums in (columns, rows)], axis=-1)
+    total = rows.sum(axis=-1, keepdims=True)
+    return moments / np.where(total > 0, total, np.nan)
+
+
+def locate(weights: np.ndarray) -> np.ndarray:
+    """The object's centre (T, 2) in weights (T, H, W), also when part of it is outside the picture.
+
+    There, the fullest view of it is slid until what stays inside has the same centre of mass.
+    """
+    weights = weights.astype(np.float32)
+    centres, mass = centre_of_mass(weights), weights.sum(axis=(1, 2))
+    edge = np.maximum(weights[:, [0, -1]].max(axis=(1, 2)), weights[:, :, [0, -1]].max(axis=(1, 2)))
+    at_edge = edge > 0.5 * weights.max()
+    whole = np.flatnonzero(~at_edge & (mass > 0.8 * mass.max()))
+    fullest = whole[mass[whole].argmax()] if len(whole) else int(mass.argmax())
+    located = centres.copy()
+    for index in np.flatnonzero(at_edge & (mass < 0.995 * mass[fullest])):
+        shift = centres[index] - centres[fullest]
+        for _ in range(20):
+            moved = ndimage.shift(weights[fullest], shift[::-1], order=1, mode="grid-constant")
+            miss = centres[index] - centre_of_mass(moved)
+            if not np.abs(miss).max() > 1e-4:
+                break
+            shift += 1.3 * miss
+        located[index] = centres[fullest] + shift if mass[index] > 0.2 * mass[fullest] else np.nan
+    return located
+
+
+def mask_positions(masks: np.ndarray, objects: int) -> np.ndarray:
+    """Centres (N, T, K, 2) of the objects in masks (N, T, H, W)."""
+    return np.array([np.stack([locate(video == k + 1) for k in range(objects)], axis=1) for video in masks])
