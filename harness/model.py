@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from harness.config import typed
+from harness.config import Schema, typed
 from harness.errors import Refusal
-from harness.files import read_json, write_json
 from harness.physics.fit import FEWEST_POINTS
 from harness.physics.system import System
 from harness.progress import progress
-from harness.video.background import background_behind, distance, empty_scene, grow
+from harness.video.background import background_behind, distance, empty_scene
 from harness.video.centroids import locate, matte
 
 __all__ = [
@@ -23,17 +22,16 @@ __all__ = [
     "Problem",
     "Refusal",
     "background_behind",
+    "checked_settings",
     "distance",
     "empty_scene",
-    "grow",
     "locate",
     "matte",
     "needs_one_tracked_object",
     "progress",
-    "read_json",
-    "typed",
-    "write_json",
 ]
+
+LARGEST_SETTING = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -79,7 +77,9 @@ class Prediction:
     scenes: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of_scenes(cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray) -> "Prediction":
+    def of_scenes(
+        cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray
+    ) -> "Prediction":
         """The prediction of packed scenes (N, P), with their poses and frames."""
         values = system.unpack(scenes)
         return cls(frames, poses[..., :2], system.report(values), values)
@@ -121,6 +121,18 @@ class Model(ABC):
     def encode(self, frames: np.ndarray) -> np.ndarray:
         """Optional: latent features (N, T, D) of frames (N, T, H, W, 3)."""
         raise NotImplementedError
+
+
+def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
+    """A model's settings as the dataclass `schema`. Its counts must be positive, its other numbers not negative."""
+    checked = typed(schema, settings, "model.")
+    for name, value in vars(checked).items():
+        if (
+            type(value) in (int, float)
+            and not (least := int(isinstance(value, int))) <= value <= LARGEST_SETTING
+        ):
+            raise Refusal(f"model.{name} must lie from {least} to {LARGEST_SETTING}.")
+    return checked
 
 
 def needs_one_tracked_object(problem: Problem) -> bool | str:

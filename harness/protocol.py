@@ -46,9 +46,13 @@ def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
     card = read_json(card_path)
     # The class always comes from the command, so that a file cannot choose what code runs.
     if card["model"]["_target_"] != config.model["_target_"]:
-        raise Refusal(f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}.")
+        raise Refusal(
+            f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}."
+        )
     if card["system"] != dataset.system.name:
-        raise Refusal(f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}.")
+        raise Refusal(
+            f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}."
+        )
     return replace(config, model=config.model | card["model"], seed=card["seed"])
 
 

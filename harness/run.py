@@ -28,9 +28,15 @@ def run(config: Config) -> None:
     if config.experiment is None:
         path = Path(str(config.dataset)).expanduser()
     else:
-        path = ensure_dataset(config.experiment, config.style, config.data_seed, Path(config.data_dir).expanduser())
+        path = ensure_dataset(
+            config.experiment, config.style, config.data_seed, Path(config.data_dir).expanduser()
+        )
     label = f"{config.model['name']}-{config.experiment.name if config.experiment else path.stem}"
-    folder = Path(config.out).expanduser() if config.out else fresh_folder(Path(config.runs_dir).expanduser(), label)
+    folder = (
+        Path(config.out).expanduser()
+        if config.out
+        else fresh_folder(Path(config.runs_dir).expanduser(), label)
+    )
     print(describe(run_model(config, path, folder)))
     print(f"Wrote {folder}")
 

@@ -1,0 +1,10 @@
+"""Physics-as-Inverse-Graphics (Jaques, Burke and Hospedales, ICLR 2020), in Keras 3 on TensorFlow 2.
+
+An encoder reads positions, a physics cell rolls them on, and a decoder draws them.
+"""
+
+import os
+
+# Keras would otherwise take its backend from the user's ~/.keras, which may name one that is not installed.
+os.environ.setdefault("KERAS_BACKEND", "tensorflow")
+os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")

@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 
 from harness.baselines.background import plates
-from harness.model import Model, Observations, Prediction, Problem, grow, needs_one_tracked_object
+from harness.model import Model, Observations, Prediction, Problem, needs_one_tracked_object
 from harness.physics.fit import fit_tracks
 from harness.physics.least_squares import Tracks
+from harness.video.background import grow
 from harness.video.centroids import mask_positions
 
 CENTROID_NOISE = 0.05

@@ -64,14 +64,21 @@ def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[s
         yield from (future.result() for future in waiting)
 
 
-def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None) -> Path:
+def ensure_dataset(
+    experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None
+) -> Path:
     """The dataset with these settings, at `path` or in the cache `folder`. It is built if it is not there."""
     check_experiment(experiment)
     if seed < 0:
         raise Refusal("data_seed must not be negative.")
     if style.euler_steps is not None and not 1 <= style.euler_steps <= 1000:
         raise Refusal("style.euler_steps must lie from 1 to 1000.")
-    settings = {"generator": GENERATOR_VERSION, "experiment": asdict(experiment), "style": asdict(style), "seed": seed}
+    settings = {
+        "generator": GENERATOR_VERSION,
+        "experiment": asdict(experiment),
+        "style": asdict(style),
+        "seed": seed,
+    }
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
     path = path or folder / f"{experiment.name}-{style.name}-{digest}.h5"
     if stored_settings(path) == settings:
@@ -80,7 +87,9 @@ def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path
     with FileLock(path.with_name(f".{path.name}.lock")):
         if stored_settings(path) != settings:
             labels = {"experiment": experiment.name, "style": style.name}
-            with create_dataset(path, experiment.system, experiment.observed_frames, settings, **labels) as file:
+            with create_dataset(
+                path, experiment.system, experiment.observed_frames, settings, **labels
+            ) as file:
                 for split, first, packed in _blocks(experiment, style, seed):
                     write_videos(file, split, getattr(experiment, split), first, packed)
             write_contact_sheet(path)

@@ -85,7 +85,9 @@ class Dataset:
             # Masks saved as pictures mark a lone object with 255.
             masks = ((masks > 0) if self.system.objects == 1 else masks).astype(np.uint8)
         positions = read(group["positions"], *cut).astype(float) if "positions" in group else None
-        parameters = {name: read(array, cut[0]).astype(float) for name, array in group.get("parameters", {}).items()}
+        parameters = {
+            name: read(array, cut[0]).astype(float) for name, array in group.get("parameters", {}).items()
+        }
         return Videos(read(group["frames"], *cut), times, masks, positions, parameters)
 
     def _whole_number(self, name: str) -> int:
@@ -109,7 +111,10 @@ class Dataset:
                 f"{where} has {length} frames a video and observed_frames is {self.observed_frames}. "
                 "A video needs at least 2 observed frames and, in 'test', one more to predict."
             )
-        if split != "test" and (height, width) != check_array(self.file, "test/frames", tuple("NTHWC"), "u").shape[2:4]:
+        if (
+            split != "test"
+            and (height, width) != check_array(self.file, "test/frames", tuple("NTHWC"), "u").shape[2:4]
+        ):
             raise Refusal(f"{where} has another picture size than 'test/frames'.")
         check_array(group, "times", (count, length), "fiu")
         if "masks" in group:
@@ -147,11 +152,15 @@ def stored_settings(path: Path) -> Any:
 
 def check_replaceable(path: Path) -> None:
     if path.exists() and stored_settings(path) is None:
-        raise Refusal(f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name.")
+        raise Refusal(
+            f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name."
+        )
 
 
 @contextmanager
-def create_dataset(path: Path, system: str, observed_frames: int, settings: Any, **attributes: Any) -> Iterator[h5py.File]:
+def create_dataset(
+    path: Path, system: str, observed_frames: int, settings: Any, **attributes: Any
+) -> Iterator[h5py.File]:
     """A new dataset file, which appears at `path` only once it is whole."""
     check_replaceable(path)
     with atomic_file(path) as partial, h5py.File(partial, "w", locking=False) as file:
@@ -170,10 +179,15 @@ class Packed:
 
 def pack(videos: Videos) -> Packed:
     pictures = {"frames": videos.frames, "masks": videos.masks}
-    numbers = {"times": videos.times, **{f"parameters/{name}": value for name, value in videos.parameters.items()}}
+    numbers = {
+        "times": videos.times,
+        **{f"parameters/{name}": value for name, value in videos.parameters.items()},
+    }
     if videos.positions is not None:
         numbers["positions"] = videos.positions.astype(np.float32)
-    return Packed({name: (a.shape[1:], compress(a)) for name, a in pictures.items() if a is not None}, numbers)
+    return Packed(
+        {name: (a.shape[1:], compress(a)) for name, a in pictures.items() if a is not None}, numbers
+    )
 
 
 def write_videos(file: h5py.File, split: str, total: int, first: int, packed: Packed) -> None:
@@ -182,4 +196,6 @@ def write_videos(file: h5py.File, split: str, total: int, first: int, packed: Pa
     for name, (shape, chunks) in packed.pictures.items():
         store(group[name] if name in group else create_videos(group, name, (total, *shape)), first, chunks)
     for name, values in packed.numbers.items():
-        group.require_dataset(name, (total, *values.shape[1:]), values.dtype)[first : first + len(values)] = values
+        group.require_dataset(name, (total, *values.shape[1:]), values.dtype)[first : first + len(values)] = (
+            values
+        )

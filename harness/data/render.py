@@ -20,7 +20,9 @@ def coverage(dx: np.ndarray, dy: np.ndarray, turn: np.ndarray, look: Look, hard_
     if look.shape == "disc":
         return _ramp(look.width / 2 - np.sqrt(dx * dx + dy * dy), hard_edges)
     along, across = _local(dx, dy, turn)
-    return _ramp(look.width / 2 - np.abs(along), hard_edges) * _ramp(look.height / 2 - np.abs(across), hard_edges)
+    return _ramp(look.width / 2 - np.abs(along), hard_edges) * _ramp(
+        look.height / 2 - np.abs(across), hard_edges
+    )
 
 
 def to_whole_pixels(poses: np.ndarray, look: Look) -> np.ndarray:
@@ -41,7 +43,9 @@ def backgrounds(poses: np.ndarray, size: int, look: Look, hard_edges: bool) -> n
     return np.rint(plain).astype(np.uint8)
 
 
-def render(poses: np.ndarray, size: int, look: Look, hard_edges: bool = False) -> tuple[np.ndarray, np.ndarray]:
+def render(
+    poses: np.ndarray, size: int, look: Look, hard_edges: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """Frames (N, T, H, W, 3) and masks (N, T, H, W) of poses (N, T, K, 3)."""
     frames = np.repeat(backgrounds(poses, size, look, hard_edges)[:, None], poses.shape[1], axis=1)
     masks = np.zeros(frames.shape[:-1], np.uint8)

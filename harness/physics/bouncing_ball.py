@@ -48,8 +48,8 @@ class BouncingBall(ThrownBall):
         Quantity("y", "state"),
         Quantity("velocity_x", "state", neutral=0.0),
         Quantity("velocity_y", "state", neutral=0.0),
-        Quantity("floor_drift", "state", neutral=0.0),
-        Quantity("kick", "state", neutral=0.0),
+        Quantity("floor_drift", "disturbance", neutral=0.0),
+        Quantity("kick", "disturbance", neutral=0.0),
     )
     units: Mapping[str, str] = {"gravity": "px/s²", "elasticity": ""}
 

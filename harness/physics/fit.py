@@ -29,7 +29,9 @@ def neutrals(system: System) -> np.ndarray:
     return np.array([np.nan if q.neutral is None else q.neutral for q in system.quantities])
 
 
-def fit_tracks(system: System, tracks: Tracks, noise: float | np.ndarray | None = 0.003, starts: int = 8) -> Fit:
+def fit_tracks(
+    system: System, tracks: Tracks, noise: float | np.ndarray | None = 0.003, starts: int = 8
+) -> Fit:
     """Search many starts, refine the best, then hold at neutral whatever the track does not need.
 
     `noise` is the least error of a position, in pixels; with None every value stays free.

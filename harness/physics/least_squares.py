@@ -39,7 +39,9 @@ class Tracks:
     def cost(self, poses: np.ndarray) -> np.ndarray:
         """The Cauchy loss of each track, (N,): the sum of squared errors, while they are small."""
         squared = (self.errors(poses) ** 2).sum(axis=-1)
-        return np.nan_to_num(self.outlier**2 * np.log1p(squared / self.outlier**2).sum(axis=(1, 2)), nan=np.inf)
+        return np.nan_to_num(
+            self.outlier**2 * np.log1p(squared / self.outlier**2).sum(axis=(1, 2)), nan=np.inf
+        )
 
 
 def linearise(system: System, scenes: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,13 +72,15 @@ def damped_inverse(normal: np.ndarray, damping: np.ndarray | float = 1e-10) -> n
     return outer * np.linalg.inv(normal * outer + np.multiply.outer(damping, np.eye(normal.shape[-1])))
 
 
-def eliminate(jacobian: np.ndarray, own: np.ndarray, shared: np.ndarray, damping: float = 1e-10) -> tuple[np.ndarray, ...]:
+def eliminate(
+    jacobian: np.ndarray, own: np.ndarray, shared: np.ndarray, damping: float = 1e-10
+) -> tuple[np.ndarray, ...]:
     """Split the linear problem into each video's `own` values (N, P) and the `shared` ones (P,).
 
     Returns the gain (N, P, M) that turns errors into a step of a video's own values, and the response
     (N, P, P) of all its values to a step of the shared ones.
     """
-    local = jacobian * own[:, None]
+    local = jacobian * own[..., None, :]
     gain = damped_inverse(local.swapaxes(1, 2) @ local, damping) @ local.swapaxes(1, 2)
     return gain, np.diag(shared.astype(float)) - gain @ (jacobian * shared)
 
@@ -123,7 +127,12 @@ def refine(
 
 
 def refine_together(
-    system: System, scenes: np.ndarray, own: np.ndarray, shared: np.ndarray, tracks: Tracks, iterations: int = 12
+    system: System,
+    scenes: np.ndarray,
+    own: np.ndarray,
+    shared: np.ndarray,
+    tracks: Tracks,
+    iterations: int = 12,
 ) -> tuple[np.ndarray, np.ndarray]:
     """As `refine`, but the `shared` values (P,), equal in all scenes, move as one."""
     scenes, cost = refine(system, scenes, own, tracks)

@@ -47,7 +47,9 @@ class Pendulum(System):
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         v = along_time(values)
         angle = coordinates[..., 0] + v["tilt"]
-        return pose(xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle)
+        return pose(
+            xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle
+        )
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         points = positions[:, 0]

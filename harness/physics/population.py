@@ -1,10 +1,11 @@
 """Fit many videos of one setup: the constants that they share, and each video's own state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from harness.physics.fit import fit_tracks, neutrals
+from harness.physics.lattice import ROUNDING_NOISE
 from harness.physics.least_squares import Tracks, refine, refine_together
 from harness.physics.system import System
 
@@ -25,31 +26,44 @@ class Population:
     own: np.ndarray
 
 
-def fit_population(system: System, tracks: Tracks, noise: float) -> Population | None:
-    """The constants of tracks whose positions are good to `noise` pixels; None if no track can be fitted."""
+def fit_population(system: System, tracks: Tracks, noise: float) -> tuple[Population, np.ndarray] | None:
+    """The constants and scenes (N, P) of tracks that are good to `noise` pixels; None if none can be fitted."""
     alone = fit_tracks(system, tracks[:SCOUTS], noise)
     fitted = np.flatnonzero(np.isfinite(alone.cost))
     if not len(fitted):
         return None
     scouts, scenes = tracks[fitted], alone.scenes[fitted]
     needed = alone.free[fitted].mean(axis=0) > 0.3
-    state = np.array([quantity.role == "state" for quantity in system.quantities])
+    roles = np.array([quantity.role for quantity in system.quantities])
+    one_each = np.eye(len(roles), dtype=bool)
+    if len(fitted) >= SCOUTS // 2 and noise < ROUNDING_NOISE:
+        # With the constants known from other videos, a track can afford its whole starting
+        # state, unless rounding has left too little of it.
+        needed |= roles == "state"
     limit = WORST_SHARING * np.mean(alone.cost[fitted] + 2 * noise**2 * scouts.seen.sum(axis=(1, 2)))
     typical = np.where(needed, np.median(scenes, axis=0), neutrals(system))
 
     def share(own: np.ndarray) -> tuple[float, Population]:
         population = Population(typical, needed & ~own, own)
         starts = fit_states(system, population, scouts, scenes)[0]
-        together, cost = refine_together(system, starts, np.tile(own, (len(starts), 1)), needed & ~own, scouts)
+        together, cost = refine_together(
+            system, starts, np.tile(own, (len(starts), 1)), needed & ~own, scouts
+        )
         # The worst few may be in a local minimum, which says nothing about the constants.
         kept = np.sort(cost)[: len(cost) - len(cost) // 8]
         return kept.mean(), Population(np.where(own, typical, together[0]), needed & ~own, own)
 
-    cost, population = share(needed & state)
+    cost, population = share(needed & np.isin(roles, ["state", "disturbance"]))
     while cost > limit and population.shared.any():
-        trials = [share(population.own | one) for one in np.eye(len(state), dtype=bool)[population.shared]]
+        trials = [share(population.own | one) for one in one_each[population.shared]]
         cost, population = min(trials, key=lambda trial: trial[0])
-    return population
+    scenes = fit_states(system, population, tracks)[0]
+    rows = np.isfinite(scenes).all(axis=1)
+    own = np.tile(population.own, (rows.sum(), 1))
+    scenes[rows] = refine_together(system, scenes[rows], own, population.shared, tracks[rows])[0]
+    return replace(
+        population, constants=np.where(population.shared, scenes[rows][0], population.constants)
+    ), scenes
 
 
 def fit_states(
@@ -70,6 +84,8 @@ def fit_states(
     starts = np.concatenate([np.where(own, alone, constants)[:, None], pool[np.array(nearest)]], axis=1)
     count, tries, size = starts.shape
     flat = starts.reshape(-1, size)
-    scenes, cost = refine(system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)])
+    scenes, cost = refine(
+        system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)]
+    )
     best = np.arange(count) * tries + cost.reshape(count, tries).argmin(axis=1)
     return np.where(tracks.seen.any(axis=(1, 2))[:, None], scenes[best], np.nan), cost[best]

@@ -51,7 +51,13 @@ class SlidingBlock(System):
         direction = line_direction(positions[:, 0])
         (x, y), velocity, pull = parabola(times, positions[:, 0])
         along = np.array([np.cos(direction), np.sin(direction)])
-        return {"acceleration": pull @ along, "direction": direction, "x": x, "y": y, "speed": velocity @ along}
+        return {
+            "acceleration": pull @ along,
+            "direction": direction,
+            "x": x,
+            "y": y,
+            "speed": velocity @ along,
+        }
 
     def arrange(self, constants: Values, stage: Stage) -> Values:
         slope = np.radians(constants["slope"])

@@ -21,10 +21,13 @@ Values = Mapping[str, Array]
 
 @dataclass(frozen=True)
 class Quantity:
-    """One number of a scene. A fit holds it at `neutral`, if it has one, unless the track needs more."""
+    """One number of a scene. A fit holds it at `neutral`, if it has one, unless the track needs more.
+
+    Videos of one setup share parameters and geometry. Each has its own starting state and disturbances.
+    """
 
     name: str
-    role: Literal["parameter", "state", "geometry"]
+    role: Literal["parameter", "geometry", "state", "disturbance"]
     neutral: float | None = None
     low: float = -math.inf
     high: float = math.inf
@@ -105,7 +108,9 @@ class System(ABC):
 
     def pack(self, values: Values) -> np.ndarray:
         """(..., P) from named values; one that is left out takes its neutral value."""
-        columns = [values[q.name] if q.neutral is None else values.get(q.name, q.neutral) for q in self.quantities]
+        columns = [
+            values[q.name] if q.neutral is None else values.get(q.name, q.neutral) for q in self.quantities
+        ]
         return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(float)
 
     def simulate(self, vectors: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 from scipy import ndimage
-from skimage.restoration import inpaint_biharmonic
 
+from harness.video.inpaint import fill
 from harness.video.mosaic import spread
 
 MOST_SAMPLES = 48
@@ -23,16 +23,6 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.sqrt(np.einsum("...c,...c->...", difference, difference))
 
 
-def fill(picture: np.ndarray, hidden: np.ndarray) -> np.ndarray:
-    """The picture (H, W, 3), continued smoothly into its `hidden` pixels."""
-    if not hidden.any() or hidden.all():
-        return picture
-    if hidden.sum() > 20_000:
-        # The biharmonic solve grows faster than the hole does.
-        return cv2.inpaint(picture.astype(np.uint8), hidden.view(np.uint8), 3, cv2.INPAINT_TELEA).astype(np.float32)
-    return inpaint_biharmonic(picture, hidden, channel_axis=-1).astype(np.float32)
-
-
 def background_behind(frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """The scene (H, W, 3), as floats from 0 to 255, from the pixels of frames (T, H, W, 3) outside masks."""
     rows = spread(len(frames), MOST_SAMPLES)
@@ -48,7 +38,9 @@ def background_behind(frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
     return fill(np.nan_to_num(plate), count == 0)
 
 
-def _clean_rim(frames: np.ndarray, masks: np.ndarray, plate: np.ndarray, unseen: np.ndarray, rim: np.ndarray) -> np.ndarray:
+def _clean_rim(
+    frames: np.ndarray, masks: np.ndarray, plate: np.ndarray, unseen: np.ndarray, rim: np.ndarray
+) -> np.ndarray:
     """Colours of the pixels that always lie beside the mask, or NaN for those that the object tints.
 
     Such a pixel may show a line that the object slides on, which no inpainting would find.
@@ -99,7 +91,9 @@ def _without_ghost(frames: np.ndarray, median: np.ndarray) -> np.ndarray:
     usual = (distance(samples[:, None], still) < reach).mean(axis=1)
     colour = samples[np.argmax(common / (usual + 0.02))]
     alike = distance(frames, colour) < 0.4 * swing.max()
-    return background_behind(frames, np.array([ndimage.binary_propagation(moved & one, mask=one) for one in alike]))
+    return background_behind(
+        frames, np.array([ndimage.binary_propagation(moved & one, mask=one) for one in alike])
+    )
 
 
 def empty_scene(frames: np.ndarray) -> np.ndarray:
@@ -118,7 +112,9 @@ def empty_scene(frames: np.ndarray) -> np.ndarray:
         masks = changed_masks(frames, plate)
         change = distance(frames, plate)
         areas = masks.sum(axis=(1, 2))
-        stray = (change * (change > 0.3 * swing.max()) * ~grow(masks, 1)).sum() / max(change[masks > 0].sum(), 1)
+        stray = (change * (change > 0.3 * swing.max()) * ~grow(masks, 1)).sum() / max(
+            change[masks > 0].sum(), 1
+        )
         return float(areas.std() / max(areas.mean(), 1e-9) + stray) if areas.any() else np.inf
 
     mended = _without_ghost(frames, median)
