@@ -32,10 +32,14 @@ class Look:
 
 @dataclass
 class Experiment:
-    """A synthetic dataset. Each constant is a number, or [low, high] to draw one for each video."""
+    """A synthetic dataset or, if `real`, a set of filmed ones.
+
+    Each constant is a number, or [low, high] to draw one for each video.
+    """
 
     name: str = MISSING
     system: str = MISSING
+    real: bool = False
     constants: dict[str, Any] = field(default_factory=dict)
     size: int = 32
     frames: int = 42
@@ -87,14 +91,17 @@ def config_folder() -> Path:
 def quote_paths(arguments: list[str]) -> list[str]:
     """Quote path values, since Hydra's grammar has no place for brackets, commas or accents."""
 
+    sweep = {"-m", "--multirun"} & set(arguments)
+
     def quoted(argument: str) -> str:
         key, _, value = argument.partition("=")
         if key.lstrip("+") not in PATH_KEYS or value in ("", "null") or value[0] == value[-1] in "'\"":
             return argument
-        if "${" in value and "," not in value and {"-m", "--multirun"} & set(arguments):
-            return argument
-        escaped = re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), value)
-        return f"{key}='{escaped}'"
+        paths = value.split(",") if sweep and key != "out" and not Path(value).exists() else [value]
+        escaped = (
+            re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), path) for path in paths
+        )
+        return f"{key}=" + ",".join(f"'{path}'" for path in escaped)
 
     return [quoted(argument) for argument in arguments]
 

@@ -114,6 +114,10 @@ class Model(ABC):
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         """Continue each video to `times` (N, T), on the clock of `observations.times`."""
 
+    def refine(self, observations: Observations, scenes: np.ndarray) -> np.ndarray:
+        """Optional: packed scenes (N, P), improved on the pixels. `measure` ends with this."""
+        raise NotImplementedError
+
     def render(self, states: np.ndarray) -> np.ndarray:
         """Optional: uint8 frames (N, T, H, W, 3) of any poses (N, T, K, 3), one row a fitted video."""
         raise NotImplementedError

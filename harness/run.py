@@ -22,23 +22,27 @@ def run(config: Config) -> None:
         raise Refusal("test_videos must be at least 1.")
     # These load SciPy, OpenCV and Matplotlib, which --help and a bad argument should not wait for.
     from harness.data.generate import ensure_dataset
+    from harness.data.real import real_datasets
     from harness.protocol import run_model
     from harness.scoring.run_folder import describe
 
+    data_dir = Path(config.data_dir).expanduser()
     if config.experiment is None:
-        path = Path(str(config.dataset)).expanduser()
+        paths = [Path(str(config.dataset)).expanduser()]
+    elif config.experiment.real:
+        paths = real_datasets(config.experiment.name, config.style.name, data_dir)
     else:
-        path = ensure_dataset(
-            config.experiment, config.style, config.data_seed, Path(config.data_dir).expanduser()
-        )
-    label = f"{config.model['name']}-{config.experiment.name if config.experiment else path.stem}"
-    folder = (
+        paths = [ensure_dataset(config.experiment, config.style, config.data_seed, data_dir)]
+    label = f"{config.model['name']}-{config.experiment.name if config.experiment else paths[0].stem}"
+    out = (
         Path(config.out).expanduser()
         if config.out
         else fresh_folder(Path(config.runs_dir).expanduser(), label)
     )
-    print(describe(run_model(config, path, folder)))
-    print(f"Wrote {folder}")
+    for path in paths:
+        folder = out if len(paths) == 1 else out / path.stem
+        print(describe(run_model(config, path, folder)))
+        print(f"Wrote {folder}", flush=True)
 
 
 @hydra.main(str(config_folder()), "config", version_base="1.3")

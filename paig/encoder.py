@@ -26,7 +26,7 @@ class UNet(layers.Layer):
         height, width = pictures.shape[1:3]
         hidden, skips = ops.pad(pictures, ((0, 0), (0, -height % 4), (0, -width % 4), (0, 0))), []
         for level, convolution in enumerate(self.down):
-            hidden = convolution(ops.max_pool(hidden, 2) if level else hidden)
+            hidden = convolution(ops.max_pool(hidden, 2, 2) if level else hidden)
             skips.append(hidden)
         for narrow, convolution, skip in zip(self.narrow, self.up, skips[1::-1], strict=True):
             hidden = convolution(ops.image.resize(narrow(hidden), skip.shape[1:3], "nearest") + skip)

@@ -88,4 +88,4 @@ class PAIG(Model):
             self.rotates = bool(saved["rotates"])
 
     def _placed(self) -> Any:
-        return keras.device("gpu:0" if self.device == "cuda" else "cpu:0")
+        return keras.device("gpu" if self.device == "cuda" else "cpu")

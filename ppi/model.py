@@ -1,6 +1,7 @@
 """PPI behind the harness's model interface."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from harness.model import (
     needs_one_tracked_object,
 )
 from harness.physics.lattice import snap
+from harness.physics.system import System
+from harness.physics.views import Slanted
 from ppi.fields import BackgroundField, ObjectField
 from ppi.scene import Scene
 from ppi.settings import Settings
@@ -54,7 +57,23 @@ class PPI(Model):
     def supports(self, problem: Problem) -> bool | str:
         return needs_one_tracked_object(problem)
 
-    def fit(self, observations: Observations, scenes: np.ndarray | None = None) -> None:
+    def fit(self, observations: Observations) -> None:
+        self._fit(replace(observations, system=self._system(observations)), None)
+        self.fitted = _fingerprint(observations)
+
+    def refine(self, observations: Observations, scenes: np.ndarray) -> np.ndarray:
+        self._fit(observations, scenes)
+        return self.scenes
+
+    def _system(self, observations: Observations) -> System:
+        size = np.array(observations.frames.shape[3:1:-1])
+        return (
+            Slanted(observations.system, size / 2, size.max())
+            if self.settings.homography
+            else observations.system
+        )
+
+    def _fit(self, observations: Observations, scenes: np.ndarray | None) -> None:
         size = max(1, BATCH_PIXELS[self.device] // observations.frames[0, ..., 0].size)
         self.batches, results = [], []
         for rows in np.array_split(np.arange(len(observations)), -(-len(observations) // size)):
@@ -67,13 +86,13 @@ class PPI(Model):
             )
             self.batches.append(scene)
         self.scenes, self.phase = map(np.concatenate, zip(*results, strict=True))
-        self.fitted = _fingerprint(observations)
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         if self.fitted != _fingerprint(observations):
             self.fit(observations)
-        poses = observations.system.simulate(self.scenes, times)
-        return Prediction.of_scenes(observations.system, self.scenes, poses, self.render(poses))
+        system = self._system(observations)
+        poses = system.simulate(self.scenes, times)
+        return Prediction.of_scenes(system, self.scenes, poses, self.render(poses))
 
     def render(self, states: np.ndarray) -> np.ndarray:
         poses = np.concatenate([snap(states[:, :, 0, :2], self.phase[:, None]), states[:, :, 0, 2:]], axis=-1)

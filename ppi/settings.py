@@ -9,6 +9,7 @@ class Settings:
     feature_scale: float
     layers: int
     width: int
+    homography: bool
     steps: int
     field_rate: float
     background_rate: float

@@ -8,6 +8,8 @@ feature_scale: 0.25  # cycles an object radius
 layers: 2
 width: 48
 
+homography: false  # allow for a camera that sees the motion at a slant
+
 steps: 400
 field_rate: 0.01
 background_rate: 0.002

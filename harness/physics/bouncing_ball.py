@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.stats import qmc
 
+from harness.physics.arcs import find_arcs
 from harness.physics.regression import regress
-from harness.physics.system import Array, Quantity, Stage, Values, along_time
+from harness.physics.system import Array, Quantity, Stage, System, Values, along_time
 from harness.physics.thrown_ball import ThrownBall
 
 CANDIDATES = 8192
@@ -52,6 +53,7 @@ class BouncingBall(ThrownBall):
         Quantity("kick", "disturbance", neutral=0.0),
     )
     units: Mapping[str, str] = {"gravity": "px/s²", "elasticity": ""}
+    repeats_flight = True
 
     def first_impact(self, xp: Any, values: Values) -> tuple[Array, Array]:
         """The time of the first impact, and how long the flight after it lasts."""
@@ -71,6 +73,9 @@ class BouncingBall(ThrownBall):
         across = (v["x"] + v["velocity_x"] * times) * cos - (v["y"] + v["velocity_y"] * times) * sin
         across = across + v["kick"] * xp.clip(times - impact, 0.0, np.inf)
         return xp.stack([across * cos + down * sin, down * cos - across * sin], axis=-1)
+
+    def as_filmed(self, times: np.ndarray, points: np.ndarray) -> tuple[System, int]:
+        return find_arcs(times, points)
 
     def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
         down, v = self.down(np, values), along_time(values)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.physics.least_squares import Tracks, bounds, refine
+from harness.physics.least_squares import ITERATIONS, Tracks, bounds, refine
 from harness.physics.system import System
 
 FEWEST_POINTS = 4
@@ -30,7 +30,11 @@ def neutrals(system: System) -> np.ndarray:
 
 
 def fit_tracks(
-    system: System, tracks: Tracks, noise: float | np.ndarray | None = 0.003, starts: int = 8
+    system: System,
+    tracks: Tracks,
+    noise: float | np.ndarray | None = 0.003,
+    starts: int = 8,
+    iterations: int = ITERATIONS,
 ) -> Fit:
     """Search many starts, refine the best, then hold at neutral whatever the track does not need.
 
@@ -42,7 +46,7 @@ def fit_tracks(
     if len(usable):
         part = tracks[usable]
         candidates = np.stack([_candidates(system, part[row : row + 1], starts) for row in range(len(part))])
-        fit = _best(system, candidates, np.ones(candidates.shape, bool), part)
+        fit = _best(system, candidates, np.ones(candidates.shape, bool), part, iterations)
         if noise is not None:
             fit = _simplify(system, fit, candidates, part, np.broadcast_to(noise, len(tracks))[usable])
         scenes[usable], free[usable], cost[usable] = fit.scenes, fit.free, fit.cost
@@ -57,12 +61,14 @@ def _candidates(system: System, track: Tracks, starts: int) -> np.ndarray:
     return guesses[np.resize(order, starts)]
 
 
-def _best(system: System, candidates: np.ndarray, free: np.ndarray, tracks: Tracks) -> Fit:
+def _best(
+    system: System, candidates: np.ndarray, free: np.ndarray, tracks: Tracks, iterations: int = ITERATIONS
+) -> Fit:
     """Refine candidates (N, C, P), and keep each track's best."""
     count, starts, size = candidates.shape
     free = np.broadcast_to(free, candidates.shape).reshape(-1, size)
     scenes = np.where(free, candidates.reshape(-1, size), neutrals(system))
-    scenes, cost = refine(system, scenes, free, tracks[np.repeat(np.arange(count), starts)])
+    scenes, cost = refine(system, scenes, free, tracks[np.repeat(np.arange(count), starts)], iterations)
     best = np.arange(count) * starts + cost.reshape(count, starts).argmin(axis=1)
     return Fit(scenes[best], free[best], cost[best])
 

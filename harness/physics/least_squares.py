@@ -10,6 +10,8 @@ import numpy as np
 
 from harness.physics.system import System
 
+ITERATIONS = 40
+
 
 @dataclass(frozen=True)
 class Tracks:
@@ -98,7 +100,7 @@ def _trial_cost(system: System, scenes: np.ndarray, fallback: np.ndarray, tracks
 
 
 def refine(
-    system: System, scenes: np.ndarray, free: np.ndarray, tracks: Tracks, iterations: int = 40
+    system: System, scenes: np.ndarray, free: np.ndarray, tracks: Tracks, iterations: int = ITERATIONS
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit each scene (N, P) to its track, moving only its `free` values (N, P). Returns scenes and costs."""
     low, high = bounds(system)

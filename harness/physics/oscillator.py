@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 
 from harness.physics.regression import line_direction, sinusoids
-from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, pose
+from harness.physics.system import (
+    Array,
+    Derived,
+    Known,
+    Quantity,
+    Stage,
+    System,
+    Values,
+    along_time,
+    pose,
+)
 
 
 class Oscillator(System):
@@ -23,6 +33,7 @@ class Oscillator(System):
         Quantity("speed", "state", neutral=0.0),
     )
     units: Mapping[str, str] = {"k_over_m": "1/s²", "damping": "1/s"}
+    roughness = 0.05  # real damping is not linear
 
     def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
         return values["extension"][..., None], values["speed"][..., None]
@@ -40,6 +51,9 @@ class Oscillator(System):
         v, extension = along_time(values), coordinates[..., 0]
         x = v["rest_x"] + extension * xp.cos(v["direction"])
         return pose(xp, x, v["rest_y"] + extension * xp.sin(v["direction"]))
+
+    def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
+        return {"period": Derived(self.period(values), "s")}
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         points = positions[:, 0]

@@ -7,7 +7,19 @@ import numpy as np
 from scipy.special import ellipk
 
 from harness.physics.regression import line_direction, sinusoids
-from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, pose
+from harness.physics.system import (
+    ON_EARTH,
+    STANDARD_GRAVITY,
+    Array,
+    Derived,
+    Known,
+    Quantity,
+    Stage,
+    System,
+    Values,
+    along_time,
+    pose,
+)
 
 
 def slowing(amplitude: np.ndarray) -> np.ndarray:
@@ -31,6 +43,7 @@ class Pendulum(System):
     )
     units: Mapping[str, str] = {"g_over_l": "1/s²", "damping": "1/s"}
     rotates = True
+    roughness = 0.05  # real damping is not linear
 
     def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
         return values["angle"][..., None], values["angular_velocity"][..., None]
@@ -50,6 +63,23 @@ class Pendulum(System):
         return pose(
             xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle
         )
+
+    def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
+        derived = {"period": Derived(self.period(values), "s", "small swings")}
+        if known.length:
+            length, assumes = known.length, "the given length"
+            derived["gravity"] = Derived(values["g_over_l"] * length, "m/s²", assumes)
+        else:
+            length, assumes = STANDARD_GRAVITY / values["g_over_l"], ON_EARTH
+            derived["length"] = Derived(length, "m", assumes)
+        if not known.scale:
+            derived["scale"] = Derived(values["length"] / length, "px/m", assumes)
+        elif not known.length:
+            gravity = values["g_over_l"] * values["length"] / known.scale
+            derived["gravity"] = Derived(
+                gravity, "m/s²", "the given scale, and all the mass at the tracked point"
+            )
+        return derived
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         points = positions[:, 0]

@@ -8,7 +8,19 @@ import numpy as np
 from harness.errors import Refusal
 from harness.physics.integrate import constant_acceleration
 from harness.physics.regression import line_direction, parabola
-from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, pose
+from harness.physics.system import (
+    ON_EARTH,
+    STANDARD_GRAVITY,
+    Array,
+    Derived,
+    Known,
+    Quantity,
+    Stage,
+    System,
+    Values,
+    along_time,
+    pose,
+)
 
 
 class SlidingBlock(System):
@@ -46,6 +58,14 @@ class SlidingBlock(System):
     def report(self, values: Values) -> dict[str, np.ndarray]:
         inclination = np.degrees(np.arcsin(np.abs(np.sin(values["direction"]))))
         return {"acceleration": np.abs(values["acceleration"]), "inclination": inclination}
+
+    def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
+        if not known.scale:
+            return {}
+        found = self.report(values)
+        slope, pull = np.radians(found["inclination"]), found["acceleration"] / known.scale / STANDARD_GRAVITY
+        assumes = f"{ON_EARTH}, a level camera, and a block that slides down"
+        return {"friction": Derived((np.sin(slope) - pull) / np.cos(slope), "", assumes)}
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         direction = line_direction(positions[:, 0])

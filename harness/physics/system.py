@@ -8,11 +8,14 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from harness.physics.integrate import runge_kutta
+
+STANDARD_GRAVITY = 9.81
+ON_EARTH = f"g = {STANDARD_GRAVITY} m/s²"
 
 Array = Any
 Values = Mapping[str, Array]
@@ -43,6 +46,22 @@ class Stage:
     object_height: float
 
 
+@dataclass(frozen=True)
+class Known:
+    """What the user says about a filmed scene: its `scale` in pixels a metre, and a pendulum's `length` in metres."""
+
+    scale: float | None = None
+    length: float | None = None
+
+
+class Derived(NamedTuple):
+    """A value that follows from the fitted ones, given what it `assumes`."""
+
+    value: Array
+    unit: str
+    assumes: str = ""
+
+
 class System(ABC):
     """A second-order equation of motion, and how its coordinates place objects in a picture."""
 
@@ -53,6 +72,10 @@ class System(ABC):
     objects = 1
     rotates = False
     """Whether an object turns as it moves."""
+    repeats_flight = False
+    """Whether its motion is a simpler system's over and over, so that fitting well says nothing against that one."""
+    roughness = 0.016
+    """How far a filmed object may stray from the equation, as a share of its path's extent."""
 
     @property
     def names(self) -> list[str]:
@@ -86,6 +109,10 @@ class System(ABC):
         """Seconds a cycle of one scene, if the motion repeats."""
         return None
 
+    def as_filmed(self, times: np.ndarray, points: np.ndarray) -> tuple["System", int]:
+        """The form of this system that suits a filmed track (T, 2), and how many of its first points it covers."""
+        return self, len(times)
+
     def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
         """The impact rule of fixed-step integration, applied after each step."""
         return position, velocity
@@ -101,6 +128,10 @@ class System(ABC):
     def report(self, values: Values) -> dict[str, np.ndarray]:
         """The parameters named in `units`."""
         return {name: np.asarray(values[name]) for name in self.units}
+
+    def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
+        """Further values that users of `measure` want."""
+        return {}
 
     def unpack(self, vectors: Array) -> dict[str, Array]:
         """Named values from (..., P)."""

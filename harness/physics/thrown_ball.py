@@ -7,7 +7,18 @@ import numpy as np
 
 from harness.physics.integrate import constant_acceleration
 from harness.physics.regression import parabola
-from harness.physics.system import Array, Quantity, Stage, System, Values, pose
+from harness.physics.system import (
+    ON_EARTH,
+    STANDARD_GRAVITY,
+    Array,
+    Derived,
+    Known,
+    Quantity,
+    Stage,
+    System,
+    Values,
+    pose,
+)
 
 
 class ThrownBall(System):
@@ -40,6 +51,11 @@ class ThrownBall(System):
 
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         return pose(xp, coordinates[..., 0], coordinates[..., 1])
+
+    def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
+        return (
+            {} if known.scale else {"scale": Derived(values["gravity"] / STANDARD_GRAVITY, "px/m", ON_EARTH)}
+        )
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         (x, y), (velocity_x, velocity_y), pull = parabola(times, positions[:, 0])

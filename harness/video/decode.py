@@ -211,13 +211,13 @@ class Clip:
         self.zoom = np.array([recording.width, recording.height]) / self.size
         """Full-size pixels for each working one, along x and y."""
         fits = len(frames) * self.size[0] * self.size[1] * 3 <= CACHE_BYTES
-        self._cache = list(recording.read(frames, self.size)) if fits else None
+        self.cache = list(recording.read(frames, self.size)) if fits else None
 
     def __len__(self) -> int:
         return len(self.frames)
 
     def read(self, rows: np.ndarray | range) -> Iterator[np.ndarray]:
         """The frames at increasing `rows`, which count from the clip's start."""
-        if self._cache is not None:
-            return (self._cache[row] for row in rows)
+        if self.cache is not None:
+            return (self.cache[row] for row in rows)
         return self.recording.read(np.asarray(rows) + self.frames.start, self.size)

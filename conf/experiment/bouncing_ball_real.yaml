@@ -1,0 +1,3 @@
+name: bouncing_ball_real
+system: bouncing_ball
+real: true

@@ -1,0 +1,3 @@
+name: oscillator_real
+system: oscillator
+real: true

@@ -1,0 +1,3 @@
+name: pendulum_real
+system: pendulum
+real: true

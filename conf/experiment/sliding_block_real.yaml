@@ -1,0 +1,3 @@
+name: sliding_block_real
+system: sliding_block
+real: true

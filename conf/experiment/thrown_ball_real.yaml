@@ -1,0 +1,3 @@
+name: thrown_ball_real
+system: thrown_ball
+real: true

@@ -1,0 +1,9 @@
+# The short fit with which `measure` ends. It starts from a good track and has no frames to predict.
+defaults:
+  - ppi
+
+name: ppi_refine
+steps: 150
+physics_from: 0.3
+physics_rate: 0.02
+relinearise_every: 1000

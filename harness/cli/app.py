@@ -1,0 +1,29 @@
+"""`physvid`, which equals `python -m harness`."""
+
+import typer
+
+from harness.cli import benchmark, recordings
+from harness.errors import refusals_as_messages
+
+app = typer.Typer(
+    help="Learn physics from video. To fit and score a model, use: python -m harness.run",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    recordings.measure,
+    recordings.preview,
+    recordings.convert,
+    recordings.real,
+    benchmark.generate,
+    benchmark.score,
+    benchmark.report,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    with refusals_as_messages():
+        app(prog_name="physvid")

@@ -1,0 +1,160 @@
+"""Commands on filmed clips."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Context, Option
+
+from harness.errors import Refusal
+
+SYSTEMS = "pendulum, sliding_block, bouncing_ball, thrown_ball or oscillator."
+Video = Annotated[Path, Argument(help="A video, or a folder of numbered pictures.")]
+Frames = Annotated[
+    str | None, Option(metavar="A:B", help="Decoded frames from 0, without B. By default, all.")
+]
+Start = Annotated[float | None, Option(help="Where to begin, in seconds as a player shows them.")]
+End = Annotated[float | None, Option(help="Where to stop, in seconds as a player shows them.")]
+CaptureFps = Annotated[
+    float | None, Option(help="The rate that slow motion, or a folder of pictures, was shot at.")
+]
+PixelsPerMetre = Annotated[float | None, Option(help="The scale in the plane of the motion.")]
+Scale = Annotated[
+    str | None, Option(metavar="X1,Y1,X2,Y2,METRES", help="Two points, and their true distance.")
+]
+ObjectSize = Annotated[
+    float | None, Option(metavar="METRES", help="A ball's diameter, or a block's long side.")
+]
+Point = Annotated[
+    str | None, Option(metavar="X,Y", help="A point that the object passes, to pick it among several.")
+]
+Masks = Annotated[
+    str | None, Option(help="auto (the default); video, for a <name>_mask video beside the clip; or colour.")
+]
+ColourRange = Annotated[
+    str | None, Option(metavar="R1,G1,B1,R2,G2,B2", help="The colours that --masks colour keeps.")
+]
+Style = Annotated[str, Option(help="default, or blog for the study's conversion.")]
+
+
+def _options(context: Context) -> dict[str, Any]:
+    """The command's arguments that are fields of `Options`."""
+    from harness.tracking.options import OPTION_NAMES, parse_options
+
+    return parse_options({name: value for name, value in context.params.items() if name in OPTION_NAMES})
+
+
+def measure(
+    context: Context,
+    video: Video,
+    system: Annotated[str, Option(help=SYSTEMS)],
+    frames: Frames = None,
+    start: Start = None,
+    end: End = None,
+    capture_fps: CaptureFps = None,
+    pixels_per_metre: PixelsPerMetre = None,
+    scale: Scale = None,
+    object_size: ObjectSize = None,
+    length: Annotated[
+        float | None, Option(metavar="METRES", help="A pendulum's length, which gives g.")
+    ] = None,
+    point: Point = None,
+    masks: Masks = None,
+    colour_range: ColourRange = None,
+    slanted: Annotated[
+        bool, Option("--slanted", help="Allow for a camera that sees the motion at a slant.")
+    ] = False,
+    refine: Annotated[bool, Option(help="End with a fit to the pixels, where torch is installed.")] = True,
+    out: Annotated[
+        Path | None, Option(help="The folder to write. By default, a new one in measurements/.")
+    ] = None,
+) -> None:
+    """Get physical values, with error bars, from one video."""
+    import harness.measure
+    from harness.files import fresh_folder
+
+    out = out or fresh_folder(Path("measurements"), video.stem)
+    print(harness.measure.measure(video, system, out, refine, **_options(context)))
+    print(f"Wrote {out}")
+
+
+def preview(
+    context: Context,
+    video: Video,
+    frames: Frames = None,
+    start: Start = None,
+    end: End = None,
+    count: Annotated[int, Option(min=1, max=60, help="How many frames to show.")] = 12,
+    out: Annotated[
+        Path | None, Option(help="The folder to write. By default, a new one in measurements/.")
+    ] = None,
+) -> None:
+    """Draw numbered frames with pixel axes, to read --frames, --scale and --point from."""
+    from harness.files import fresh_folder
+    from harness.tracking.options import Options
+    from harness.video.decode import Recording
+    from harness.video.preview import CLOSE_UP, SHEET, write_preview
+
+    recording = Recording(video, 1.0 if video.is_dir() else None)
+    out = out or fresh_folder(Path("measurements"), f"{video.stem}-preview")
+    write_preview(recording, Options(**_options(context)).frame_range(recording), count, out)
+    print(
+        f"{video.name}: {len(recording)} frames of {recording.width}×{recording.height}, played at {recording.playback_fps:.4g} fps"
+    )
+    print(f"Wrote {out / SHEET} and {out / CLOSE_UP}")
+
+
+def convert(
+    context: Context,
+    source: Annotated[Path, Argument(help="A video, a folder of numbered pictures, or a folder of repeats.")],
+    out: Annotated[Path, Option(help="The HDF5 file to write.")],
+    system: Annotated[str | None, Option(help=f"{SYSTEMS} A manifest or a known layout may name it.")] = None,
+    frames: Frames = None,
+    start: Start = None,
+    end: End = None,
+    capture_fps: CaptureFps = None,
+    pixels_per_metre: PixelsPerMetre = None,
+    scale: Scale = None,
+    object_size: ObjectSize = None,
+    point: Point = None,
+    masks: Masks = None,
+    colour_range: ColourRange = None,
+    style: Style = "default",
+) -> None:
+    """Turn recordings of one setup into a dataset."""
+    import harness.data.convert
+    from harness.data.collections import setup_of
+    from harness.physics import get_system
+
+    setup = setup_of(source, system, _options(context))
+    harness.data.convert.convert(setup.sources, get_system(setup.system), out, style)
+    print(f"Wrote {out}")
+
+
+def real(
+    raw: Annotated[
+        Path | None, Argument(help="A folder of recordings. Without one, the public sets are downloaded.")
+    ] = None,
+    out: Annotated[Path, Option(help="The folder for the datasets.")] = Path("datasets"),
+    style: Style = "default",
+) -> None:
+    """Write a dataset for each setup in a collection of recordings."""
+    from harness.data.real import convert_collection
+
+    written: list[Path] = []
+
+    def done(path: Path) -> None:
+        written.append(path)
+        print(f"Wrote {path}", flush=True)
+
+    def fail(error: Refusal) -> None:
+        print(f"Skipped: {error}", file=sys.stderr)
+
+    raws = [raw] if raw else []
+    if not raws:
+        from harness.data.download import fetch_clips, fetch_study
+
+        raws = fetch_study(out / "raw" / "study", fail) + fetch_clips(out / "raw" / "clips", fail)
+    convert_collection(raws, out, style, done, fail)
+    if not written:
+        raise Refusal("No recording could be converted.")

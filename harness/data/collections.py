@@ -1,0 +1,158 @@
+"""Recognise folders of recordings: a manifest, the study's layout, Delfys75 and IRIS."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harness.data.convert import Source
+from harness.errors import Refusal
+from harness.files import read_json
+from harness.physics.system import STANDARD_GRAVITY
+from harness.tracking.masks import mask_video_beside
+from harness.tracking.options import Options, parse_options
+from harness.video.decode import VIDEO_SUFFIXES
+
+MANIFEST, TRUTH = "clips.json", "parameters.json"
+RAMP_CM = 67
+# Class folders of Delfys75 and IRIS: the system, and the class's key in parameters.json.
+CLASSES = {
+    "pendulum": ("pendulum", "pendulum"),
+    "sliding_block": ("sliding_block", "sliding_block"),
+    "free_fall": ("bouncing_ball", "bouncing_ball"),
+    "dropping_ball": ("bouncing_ball", "dropping_ball"),
+    "sliding_cone": ("sliding_block", "sliding_cone"),
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Repeats of one experiment."""
+
+    name: str
+    system: str
+    sources: list[Source]
+
+
+def videos_in(folder: Path) -> list[Path]:
+    """The recordings anywhere under a folder, without mask videos and hidden files."""
+    found = (
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in VIDEO_SUFFIXES and path.name[0] != "."
+    )
+    return [path for path in found if not re.fullmatch(r"masks|.*_mask", path.stem.lower())]
+
+
+def _sources(folder: Path, truth: dict[str, float]) -> list[Source]:
+    return [
+        Source(path, Options(masks="video" if mask_video_beside(path) else "auto"), truth)
+        for path in videos_in(folder)
+    ]
+
+
+def read_manifest(path: Path) -> list[Setup]:
+    """Clips with the same `setup` are repeats; any other clip stands alone."""
+    setups: dict[tuple[str, str], Setup] = {}
+    entries = read_json(path)
+    if not isinstance(entries, list):
+        raise Refusal(f"{path} must hold a list of clips.")
+    for number, entry in enumerate(entries, 1):
+        try:
+            file = path.parent / entry["file"].replace("\\", "/")
+            truth = {name: float(one["value"]) for name, one in entry.get("expected", {}).items()}
+            source = Source(file, Options(**parse_options(entry.get("options", {}))), truth)
+            key = (str(entry.get("setup", entry["file"])), str(entry["system"]))
+        except Refusal as error:
+            raise Refusal(f"{path}, clip {number}: {error}") from error
+        except (KeyError, TypeError, AttributeError, ValueError) as error:
+            raise Refusal(
+                f"{path}, clip {number} needs 'file' and 'system', and a 'value' for all that is expected ({error!r})."
+            ) from error
+        setups.setdefault(key, Setup(str(entry.get("setup", file.stem)), key[1], [])).sources.append(source)
+    return list(setups.values())
+
+
+def _physical(known: dict[str, float]) -> dict[str, float]:
+    """Published values, with those that a video determines added under physvid's names."""
+    truth = dict(known)
+    length = known.get("length", known.get("rope_length"))
+    if length:
+        truth |= {"length": length, "g_over_l": STANDARD_GRAVITY / length}
+    elif "angle" in known:
+        truth["inclination"] = truth.pop("angle")
+    if "damping" in known:
+        truth["damping"] = abs(known["damping"])
+    return truth
+
+
+def _classified(path: Path) -> Iterator[Setup]:
+    """Delfys75 and IRIS: class and setting folders beside parameters.json."""
+    published = read_json(path)
+    for folder in sorted(path.parent.glob("*/*/")):
+        if folder.parent.name.lower() in CLASSES:
+            system, key = CLASSES[folder.parent.name.lower()]
+            try:
+                entry = published.get(key, {}).get(folder.name, {})
+                known = {
+                    name: float(one["mean"])
+                    for name, one in entry.items()
+                    if isinstance(one, dict) and "mean" in one
+                }
+            except (AttributeError, TypeError, ValueError) as error:
+                raise Refusal(
+                    f"{path}: '{key}', '{folder.name}' must hold parameters, each with a number as 'mean'."
+                ) from error
+            yield Setup(f"{path.parent.name}-{folder.name}", system, _sources(folder, _physical(known)))
+
+
+def _named(folder: Path) -> Setup | None:
+    """The study's folders, whose names hold a length or a ramp's height in cm, with _ as the decimal point."""
+    found = re.fullmatch(r"(pendulum|sliding_block|bouncing_ball)(?:_(\d+)(?:_(\d+))?)?", folder.name.lower())
+    if not found or not any(path.parent == folder for path in videos_in(folder)):
+        return None
+    system, centimetres, known = found[1], float(f"{found[2] or 0}.{found[3] or 0}"), {}
+    if centimetres and system == "pendulum":
+        known = {"length": centimetres / 100}
+    elif 0 < centimetres <= RAMP_CM and system == "sliding_block":
+        known = {"angle": float(np.degrees(np.arcsin(centimetres / RAMP_CM)))}
+    return Setup(folder.name, system, _sources(folder, _physical(known)))
+
+
+def find_setups(folder: Path) -> list[Setup]:
+    """Every setup under a folder. A manifest or parameters.json speaks for all that is below it."""
+    if (folder / MANIFEST).is_file():
+        return read_manifest(folder / MANIFEST)
+    if (folder / TRUTH).is_file():
+        return [setup for setup in _classified(folder / TRUTH) if setup.sources]
+    if setup := _named(folder):
+        return [setup]
+    below = (path for path in sorted(folder.glob("*/")) if path.name[0] != "." and not path.is_symlink())
+    return [setup for path in below for setup in find_setups(path)]
+
+
+def setup_of(source: Path, system: str | None, options: dict[str, Any]) -> Setup:
+    """What `convert` was pointed at: one setup in a known layout, or else any recordings of the given system."""
+    known = find_setups(source.resolve()) if source.is_dir() else []
+    if system is None and source.is_file() and (source.parent / MANIFEST).is_file():
+        listed = ((setup, one) for setup in read_manifest(source.parent / MANIFEST) for one in setup.sources)
+        known = [replace(setup, sources=[one]) for setup, one in listed if one.path == source]
+    known = [setup for setup in known if system in (None, setup.system)]
+    if len(known) > 1:
+        raise Refusal(
+            f"{source} holds {len(known)} setups, and a dataset holds one. Convert them all with: physvid real"
+        )
+    if known:
+        return replace(
+            known[0],
+            sources=[replace(one, options=replace(one.options, **options)) for one in known[0].sources],
+        )
+    if system is None:
+        raise Refusal(
+            f"{source}: no such file." if not source.exists() else f"Say what {source} shows with --system."
+        )
+    paths = videos_in(source) if source.is_dir() else []
+    return Setup(source.stem, system, [Source(path, Options(**options)) for path in paths or [source]])

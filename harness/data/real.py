@@ -1,0 +1,61 @@
+"""The real benchmark: one dataset for each setup in a folder of recordings."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.data.collections import Setup, find_setups
+from harness.data.convert import Take, check_style, write_takes
+from harness.errors import Refusal
+from harness.physics import get_system
+
+
+def real_datasets(experiment: str, style: str, folder: Path) -> list[Path]:
+    """The datasets of a real experiment."""
+    paths = sorted(folder.glob(f"{experiment}-{style}-*.h5"))
+    if not paths:
+        raise Refusal(
+            f"{folder} has no dataset of {experiment} in the {style} style. Run: physvid real --style {style}"
+        )
+    return paths
+
+
+def _takes_by_size(setup: Setup, fail: Callable[[Refusal], None]) -> list[list[Take]]:
+    """Upright and sideways recordings of one setup cannot share a dataset."""
+    groups = defaultdict(list)
+    for source in setup.sources:
+        try:
+            take = Take.of(source, get_system(setup.system))
+            groups[take.following.clip.size].append(take)
+        except Refusal as error:
+            fail(error)
+    return list(groups.values())
+
+
+def convert_collection(
+    raws: list[Path], folder: Path, style: str, done: Callable[[Path], None], fail: Callable[[Refusal], None]
+) -> None:
+    """Convert all that the folders `raws` hold. Each dataset goes to `done`; a bad recording goes to `fail`."""
+    check_style(style)
+    setups, names = [], set()
+    for raw in raws:
+        found = find_setups(raw.resolve()) if raw.is_dir() else []
+        if not found:
+            raise Refusal(
+                f"{raw} is not a folder with a clips.json, or with recordings in a known layout (docs/real.md)."
+            )
+        setups += found
+    for setup in setups:
+        for takes in _takes_by_size(setup, fail):
+            experiment = f"{setup.system}_real"
+            name = base = f"{experiment}-{style}-" + re.sub(r"[^\w.-]+", "_", setup.name)
+            while name.lower() in names:
+                name = f"{base}-{len(names)}"
+                base = name
+            names.add(name.lower())
+            try:
+                write_takes(takes, get_system(setup.system), folder / f"{name}.h5", style, experiment)
+                done(folder / f"{name}.h5")
+            except Refusal as error:
+                fail(error)

@@ -1,0 +1,48 @@
+"""The result of `measure`."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Value:
+    """A value and its standard error; both are None if the clip does not determine it."""
+
+    value: float | None
+    stderr: float | None
+    unit: str
+    derived: bool = False
+    assumes: str = ""
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """`frames` is the stretch of free motion, first and one past last. `misfit` is the track's RMS error in pixels."""
+
+    system: str
+    video: str
+    parameters: dict[str, Value]
+    frames: tuple[int, int]
+    pixels_per_metre: float | None
+    misfit: float
+    refined_on_pixels: bool
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"format_version": 1, **asdict(self)}
+
+    def __str__(self) -> str:
+        first, stop = self.frames
+        lines = [f"{self.system} in {self.video}, frames {first}:{stop}, fitted to {self.misfit:.2f} px"]
+        for name, found in self.parameters.items():
+            assumption = f"  (assuming {found.assumes})" if found.assumes else ""
+            lines.append(f"  {name:<14} {_rounded(found)}{assumption}")
+        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
+
+
+def _rounded(found: Value) -> str:
+    """The value to the second digit of its error."""
+    if found.value is None or found.stderr is None:
+        return "not determined by this clip"
+    places = min(max(1 - int(f"{found.stderr:.1e}".partition("e")[2]), 0), 6)
+    return f"{found.value:.{places}f} ± {found.stderr:.{places}f} {found.unit}".rstrip()

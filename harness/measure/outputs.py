@@ -1,0 +1,103 @@
+"""What `measure` writes beside its result: the track, a plot, the fit over the clip, and the masks."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+import cv2
+import numpy as np
+from matplotlib.figure import Figure
+from PIL import Image
+
+from harness.measure.measurement import Measurement
+from harness.tracking.follow import Following
+from harness.video.crop import Crop
+from harness.video.encode import write_video
+from harness.video.mosaic import enlarge, mosaic, outline, spread
+
+OVERLAY_PIXELS = 640 * 480
+MASK_VIEWS = 8
+FIT, TRACK = (255, 40, 40), (0, 230, 255)
+FRACTION_BITS = 4
+
+
+def _write_track(path: Path, following: Following, fitted: np.ndarray) -> None:
+    clip = following.clip
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(["frame", "time_s", "x_px", "y_px", "fit_x_px", "fit_y_px"])
+        for row, *points in zip(following.rows, following.positions, fitted, strict=True):
+            cells = ["" if np.isnan(value) else f"{value:.3f}" for value in (points * clip.clip.zoom).ravel()]
+            writer.writerow([row + clip.clip.frames.start, f"{clip.times[row]:.6f}", *cells])
+
+
+def _plot(path: Path, following: Following, fitted: np.ndarray, title: str) -> None:
+    clip = following.clip
+    times, track, fitted = (
+        clip.times[following.rows],
+        following.positions * clip.clip.zoom,
+        fitted * clip.clip.zoom,
+    )
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    axes = figure.subplot_mosaic("px;py;pr")
+    scene = np.median(clip.samples[::3], axis=0).astype(np.uint8)
+    axes["p"].imshow(scene, extent=(0, clip.clip.recording.width, clip.clip.recording.height, 0))
+    axes["p"].plot(*track.T, ".", color="tab:cyan", markersize=4, label="track")
+    axes["p"].plot(*fitted.T, color="tab:red", linewidth=1, label="fit")
+    axes["p"].set(xlabel="x (px)", ylabel="y (px)")
+    axes["p"].legend()
+    for axis, name in enumerate("xy"):
+        axes[name].plot(times, track[:, axis], ".", color="tab:cyan", markersize=4)
+        axes[name].plot(times, fitted[:, axis], color="tab:red", linewidth=1)
+        axes[name].set_ylabel(f"{name} (px)")
+        axes["r"].plot(times, (track - fitted)[:, axis], ".-", markersize=3, linewidth=0.5, label=name)
+    axes["y"].invert_yaxis()
+    axes["r"].set(xlabel="time (s)", ylabel="track − fit (px)")
+    axes["r"].legend(ncols=2)
+    figure.suptitle(title, parse_math=False)
+    figure.savefig(path, dpi=90)
+
+
+def _overlay(following: Following, fitted: np.ndarray, size: tuple[int, int]) -> Iterator[np.ndarray]:
+    """Frames as filmed, with a circle at the fitted position, its recent path, and a dot at the measured one."""
+    clip = following.clip
+    factor = np.divide(size, clip.size)
+    radius = round((0.6 * following.size.max() * factor.mean() + 3) * 2**FRACTION_BITS)
+    style = {"lineType": cv2.LINE_AA, "shift": FRACTION_BITS}
+    for index, (row, frame) in enumerate(zip(following.rows, clip.clip.read(following.rows), strict=True)):
+        frame = cv2.resize(frame, size)
+        points = clip.as_filmed(
+            row, np.vstack([fitted[max(0, index - 60) : index + 1], following.positions[index]])
+        )
+        pixels = np.round((np.nan_to_num(points, nan=-99) * factor - 0.5) * 2**FRACTION_BITS).astype(np.int32)
+        cv2.polylines(frame, [pixels[:-1]], False, FIT, **style)
+        cv2.circle(frame, pixels[-2].tolist(), radius, FIT, 2, **style)
+        yield cv2.circle(frame, pixels[-1].tolist(), 24, TRACK, cv2.FILLED, **style)
+
+
+def _preview_masks(path: Path, following: Following) -> None:
+    """Close-ups of the object in a few frames, with its mask outlined."""
+    rows, reach = following.rows[spread(len(following.rows), 4 * MASK_VIEWS)], following.size.max() + 4
+    poses = following.poses(rows)
+    crop = Crop.around(poses[:, :2], reach, following.clip.size, 32 / following.size.min())
+    frames, masks = following.cut(rows, crop)
+    side, tiles = (int(2 * reach * crop.factor.mean()),) * 2, []
+    shown = spread(len(rows), MASK_VIEWS)
+    for frame, mask, pose in zip(frames[shown], masks[shown], crop.poses(poses)[shown], strict=True):
+        frame, mask = (
+            enlarge(cv2.getRectSubPix(picture, side, np.round(pose[:2]) - 0.5), 128)
+            for picture in (frame, mask)
+        )
+        tiles.append(outline(frame, mask))
+    Image.fromarray(mosaic(np.array(tiles)[None])).save(path)
+
+
+def write_outputs(folder: Path, following: Following, measurement: Measurement) -> None:
+    fitted = following.system.simulate(following.scene, following.times)[:, 0, :2]
+    recording = following.clip.clip.recording
+    _write_track(folder / "track.csv", following, fitted)
+    _plot(folder / "fit.png", following, fitted, f"{measurement.system} in {measurement.video}")
+    _preview_masks(folder / "masks.png", following)
+    size = recording.size_within(OVERLAY_PIXELS)
+    fps = recording.playback_fps / np.median(np.diff(following.rows))
+    write_video(folder / "overlay.mp4", _overlay(following, fitted, size), size, min(fps, 60))

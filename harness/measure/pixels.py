@@ -1,0 +1,33 @@
+"""Refine a track's fit on the pixels, with the model that conf/model/ppi_refine.yaml names."""
+
+import numpy as np
+
+from harness.config import load_config
+from harness.loading import MissingExtra, load_model
+from harness.model import Observations
+from harness.physics.views import Rescaled
+from harness.tracking.follow import Following
+from harness.video.crop import Crop
+
+OBJECT_PIXELS = 12
+SMALLEST_OBJECT = 3
+MOST_PIXELS = 3_000_000
+
+
+def refine_on_pixels(following: Following) -> np.ndarray | None:
+    """The scene that best explains the pixels; None without torch, or if the object is lost at a size that fits."""
+    poses, size, picture = following.poses(following.rows), following.size, following.clip.size
+    whole = Crop.around(poses[:, :2], size.max(), picture)
+    factor = min(1.0, OBJECT_PIXELS / size.min(), np.sqrt(MOST_PIXELS / len(poses) / whole.size.prod()))
+    if size.min() * factor < SMALLEST_OBJECT:
+        return None
+    try:
+        model = load_model(load_config(["model=ppi_refine"]).model, seed=0, device="cpu")
+    except MissingExtra:
+        return None
+    crop = Crop.around(poses[:, :2], size.max(), picture, factor)
+    frames, masks = following.cut(following.rows, crop)
+    system = Rescaled(following.system, crop.corner, crop.factor)
+    return model.refine(
+        Observations(system, frames[None], following.times[None], masks[None]), following.scene[None]
+    )[0]

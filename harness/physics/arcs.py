@@ -1,0 +1,109 @@
+"""A filmed bounce, in which no two impacts are alike."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy.signal import find_peaks
+
+from harness.physics.regression import regress
+from harness.physics.system import Array, Quantity, Values, along_time
+from harness.physics.thrown_ball import ThrownBall
+
+MOST_IMPACTS = 12
+SHORTEST_ARC = 5
+DOWNS = np.array([[0, 1], [1, 0], [-1, 0], [0, -1]])
+
+
+class Arcs(ThrownBall):
+    """Free flight under one gravity, with a free jump of the velocity at each impact.
+
+    `impacts` are rough times, from which `guess` starts.
+    """
+
+    name = "bouncing_ball"
+    roughness = 0.025
+
+    def __init__(self, impacts: np.ndarray) -> None:
+        self.impacts = impacts
+        self.numbers = range(1, len(impacts) + 1)
+        jumps = (f"{name}_{number}" for number in self.numbers for name in ("impact", "jump_x", "jump_y"))
+        self.quantities = (*ThrownBall.quantities, *(Quantity(name, "disturbance") for name in jumps))
+        self.units: Mapping[str, str] = {"gravity": "px/s²"} | {
+            f"elasticity_{number}": "" for number in self.numbers
+        }
+
+    def _jump(self, xp: Any, values: Values, number: int) -> Array:
+        return xp.stack([values[f"jump_x_{number}"], values[f"jump_y_{number}"]], axis=-1)
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        path, v = super().trajectory(xp, values, times), along_time(values)
+        for number in self.numbers:
+            path = path + xp.clip(times - v[f"impact_{number}"], 0.0, np.inf)[..., None] * self._jump(
+                xp, v, number
+            )
+        return path
+
+    def report(self, values: Values) -> dict[str, np.ndarray]:
+        down, found = self.down(np, values), {"gravity": values["gravity"]}
+        speed = (self.start(np, values)[1] * down).sum(axis=-1)
+        for number in self.numbers:
+            jump = (self._jump(np, values, number) * down).sum(axis=-1)
+            found[f"elasticity_{number}"] = -1 - jump / (
+                speed + values["gravity"] * values[f"impact_{number}"]
+            )
+            speed = speed + jump
+        return found
+
+    def _regress(self, times: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Impact times (C, I), coefficients (C, 3 + I, 2) and errors (C,), for impacts near the rough ones."""
+        shifts = np.random.default_rng(0).uniform(-0.7, 0.7, (32, len(self.impacts))) * np.median(
+            np.diff(times)
+        )
+        impacts = self.impacts + shifts
+        flight = np.broadcast_to(
+            np.stack([np.ones_like(times), times, times**2 / 2], -1), (len(impacts), len(times), 3)
+        )
+        return impacts, *regress(np.dstack([flight, (times[:, None] - impacts[:, None]).clip(0)]), points)
+
+    def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
+        impacts, coefficients, _ = self._regress(times, positions[:, 0])
+        start, velocity, pull, *jumps = coefficients.transpose(1, 2, 0)
+        columns = [np.hypot(*pull), np.arctan2(*pull), *start, *velocity]
+        for impact, jump in zip(impacts.T, jumps, strict=True):
+            columns += [impact, *jump]
+        return dict(zip(self.names, columns, strict=True))
+
+
+def _impacts(depth: np.ndarray) -> tuple[np.ndarray, int]:
+    """The indices of the clear impacts in a ball's depths, and how many points their arcs cover."""
+    span = np.ptp(depth)
+    peaks = find_peaks(depth, prominence=max(0.02 * span, 1.0))[0]
+    peaks = peaks[(depth[peaks] > depth.max() - 0.25 * span) & (peaks >= 2) & (peaks < len(depth) - 3)]
+    short = np.flatnonzero(np.diff(peaks) < SHORTEST_ARC)
+    peaks = peaks[: min([MOST_IMPACTS, *short[:1]])]
+    if not len(peaks):
+        return peaks, len(depth)
+    # The last arc ends where the ball, having come most of the way back down, stops falling.
+    rest = depth[peaks[-1] :]
+    height = rest[0] - np.minimum.accumulate(rest)
+    landed = (
+        (height > 0.01 * span)
+        & (rest > rest[0] - 0.4 * height)
+        & (np.diff(rest, append=np.inf) <= 0.2 * np.diff(rest, prepend=rest[0]))
+    )
+    return peaks, peaks[-1] + int(landed.argmax()) if landed.any() else len(depth)
+
+
+def find_arcs(times: np.ndarray, points: np.ndarray) -> tuple[Arcs, int]:
+    """The arcs of a track (T, 2), whichever side the floor is on, and how many points they cover."""
+    best, least = (Arcs(np.empty(0)), len(times)), np.inf
+    for down in DOWNS:
+        peaks, count = _impacts(points @ down)
+        arcs = Arcs(times[peaks])
+        _, coefficients, errors = arcs._regress(times[:count], points[:count])
+        pull = coefficients[errors.argmin(), 2]
+        misfit = (errors.min() / count + 1) / (np.ptp(points[:count] @ down) + 1e-9) ** 2 / count
+        if pull @ down > 0.7 * np.linalg.norm(pull) and misfit < least:
+            best, least = (arcs, count), misfit
+    return best

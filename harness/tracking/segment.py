@@ -1,0 +1,34 @@
+"""Automatic masks of an object whose whereabouts are known."""
+
+import cv2
+import numpy as np
+
+from harness.tracking.blobs import thick_parts
+from harness.video.background import background_behind, distance, grow, largest_blobs
+
+
+def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Masks (T, H, W) of a box of `size` with rounded corners, at poses (T, 3)."""
+    rows, columns = np.indices(shape[:2], np.float32) + 0.5
+    masks = np.zeros((len(poses), *shape[:2]), bool)
+    for mask, (x, y, turn) in zip(masks, poses, strict=True):
+        along = (columns - x) * np.cos(turn) + (rows - y) * np.sin(turn)
+        across = (rows - y) * np.cos(turn) - (columns - x) * np.sin(turn)
+        mask[:] = (2 * along / size[0]) ** 4 + (2 * across / size[1]) ** 4 < 1
+    return masks
+
+
+def segment(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Masks (T, H, W) of what differs from the scene near poses (T, 3). Only these frames' pixels are used."""
+    near = outlines(poses, 1.15 * size + 1, frames.shape[1:])
+    change = distance(frames, background_behind(frames, near)) * grow(near, 1)
+    usual = np.quantile(change[near], 0.8) if near.any() else 0
+    masks = largest_blobs(
+        np.array(
+            [
+                cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_CLOSE, None)
+                for one in change > max(0.4 * usual, 8)
+            ]
+        )
+    )
+    return np.array([thick_parts(mask) if mask.any() else mask for mask in masks])
