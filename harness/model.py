@@ -12,8 +12,9 @@ from harness.errors import Refusal
 from harness.physics.fit import FEWEST_POINTS
 from harness.physics.system import System
 from harness.progress import progress
-from harness.video.background import background_behind, distance, empty_scene
+from harness.video.background import background_behind, distance
 from harness.video.centroids import locate, matte
+from harness.video.foreground import empty_scene
 
 __all__ = [
     "Model",

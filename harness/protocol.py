@@ -16,7 +16,7 @@ from harness.loading import load_model
 from harness.model import Model, Observations, Problem
 from harness.scoring.predictions import write_predictions
 from harness.scoring.run_folder import CHECKPOINT, PREDICTIONS, finish_run, new_run
-from harness.video.background import find_masks
+from harness.video.foreground import find_masks
 
 TRAINING_BYTES = 2**30
 CARD = "model.json"

@@ -9,6 +9,7 @@ from keras import layers, ops
 from paig.start import Start
 
 Tensor = Any
+SHADOW_SALIENCE = 0.1
 
 
 class UNet(layers.Layer):
@@ -39,6 +40,15 @@ def _band(size: int, radius: float) -> np.ndarray:
     return np.exp(-(((index[:, None] - index) / radius) ** 2) / 2).astype(np.float32)
 
 
+def _solidity(frames: Tensor, plate: Tensor) -> Tensor:
+    """The share (B, H, W) of each pixel's change that a shadow, which only dims the scene, cannot explain."""
+    dimming = ops.minimum(ops.sum(frames * plate, axis=-1) / (ops.sum(plate * plate, axis=-1) + 1e-6), 1.0)
+    left, whole = (
+        ops.sum(ops.square(frames - part), axis=-1) for part in (dimming[..., None] * plate, plate)
+    )
+    return ops.sqrt(left / (whole + 1e-6))
+
+
 class Encoder(layers.Layer):
     """Frames (B, H, W, 3), from 0 to 1, to positions (B, 2) and the masks (B, H, W) behind them.
 
@@ -60,7 +70,8 @@ class Encoder(layers.Layer):
         masks = ops.relu(change - start.noise / start.contrast) * 2 * keras.activations.sigmoid(logits)
 
         down, across = (ops.convert_to_tensor(_band(size, start.radius)) for size in (height, width))
-        blurred = ops.matmul(ops.matmul(down, ops.stop_gradient(masks)), across)
+        salience = ops.stop_gradient(masks) * (SHADOW_SALIENCE + _solidity(frames, plate))
+        blurred = ops.matmul(ops.matmul(down, salience), across)
         peak = ops.argmax(ops.reshape(blurred, (-1, height * width)), axis=-1)
         rows, columns = ops.arange(height, dtype="float32"), ops.arange(width, dtype="float32")
         near_row = ops.abs(rows - ops.cast(peak // width, "float32")[:, None]) <= start.reach + 1

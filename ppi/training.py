@@ -1,10 +1,12 @@
 """Fit appearance and physics together, to the pixels."""
 
 import math
+from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim.adam import adam
 
 from harness.model import Observations, progress
 from ppi.dynamics import Dynamics
@@ -14,6 +16,41 @@ from ppi.start import Start
 
 MOST_POINTS = 6000
 """Pixels near the object that one step looks at, for each video."""
+
+
+class Adam:
+    """torch's Adam through its function. Its class imports the compiler, which takes longer than a short fit."""
+
+    def __init__(self, module: nn.Module, rate: float) -> None:
+        self.parameters, self.rate = list(module.parameters()), rate
+        self.means, self.squares = ([torch.zeros_like(p) for p in self.parameters] for _ in range(2))
+        self.steps = [p.new_zeros(()) for p in self.parameters]
+
+    @torch.no_grad()
+    def step(self, share: float) -> None:
+        """Take a step at this share of the rate, and clear the gradients."""
+        gradients = [p.grad for p in self.parameters if p.grad is not None]
+        settings: dict[str, Any] = {
+            "beta1": 0.9,
+            "beta2": 0.98,
+            "eps": 1e-7,
+            "weight_decay": 0,
+            "amsgrad": False,
+            "maximize": False,
+        }
+        adam(
+            self.parameters,
+            gradients,
+            self.means,
+            self.squares,
+            [],
+            self.steps,
+            fused=True,
+            lr=share * self.rate,
+            **settings,
+        )
+        for parameter in self.parameters:
+            parameter.grad = None
 
 
 def _tensor(array: np.ndarray, like: Tensor) -> Tensor:
@@ -28,7 +65,7 @@ def fit_pixels(
     # A video drawn at whole pixels shows nothing finer than its track, so there only appearance is fitted.
     on_lattice = np.isfinite(start.phase[:, 0])
     free = start.free & ~(failed | on_lattice)[:, None]
-    scenes = np.where(failed[:, None], 1.0, start.scenes)
+    scenes = np.where(failed[:, None], 0.5, start.scenes)
     dynamics = Dynamics(observations.system, scenes, free, observations.times).to(like.device)
     rounding = np.nan_to_num(start.track - dynamics.base[..., :2].cpu().numpy()) * on_lattice[:, None, None]
     offset = _tensor(np.pad(rounding, ((0, 0), (0, 0), (0, 1))), like)
@@ -42,15 +79,12 @@ def fit_pixels(
     uncovered = torch.full_like(plate[..., :1], frames.shape[1])
     uncovered.scatter_add_(1, pixels.flatten(1)[..., None], -weights.flatten(1, 2))
 
-    rates = (settings.field_rate, settings.background_rate, settings.physics_rate)
-    groups = [{"params": module.parameters()} for module in (scene.object, scene.background, dynamics)]
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), eps=1e-7, fused=True)
+    optimisers = [Adam(scene.object, settings.field_rate), Adam(scene.background, settings.background_rate)]
+    physics = Adam(dynamics, settings.physics_rate)
     random, share = torch.Generator().manual_seed(seed), min(1.0, MOST_POINTS / pixels[0].numel())
     for step in progress(range(settings.steps), "Fitting PPI"):
         done = step / settings.steps
         moving = done >= settings.physics_from
-        for group, rate in zip(optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * min(1.0, (step + 1) / 10) * (1 + math.cos(math.pi * done)) / 2
         some: slice | Tensor = slice(None)
         if share < 1:
             some = torch.randperm(pixels.shape[2], generator=random)[: math.ceil(share * pixels.shape[2])]
@@ -59,9 +93,9 @@ def fit_pixels(
         drawn = scene.blend(background, pixels[:, :, some], centres[:, :, some], poses)
         object_loss = (weights[:, :, some] * (drawn - targets[:, :, some]).square()).sum() / share
         background_loss = (uncovered * (background - plate).square()).sum()
-        optimiser.zero_grad()
         (object_loss + background_loss).backward()
-        optimiser.step()
+        for optimiser in optimisers + [physics] * moving:
+            optimiser.step(min(1.0, (step + 1) / 10) * (1 + math.cos(math.pi * done)) / 2)
         if moving and (step + 1) % settings.relinearise_every == 0:
             dynamics.relinearise()
     diverged = ~dynamics.nudge.isfinite().flatten(1).all(dim=1).cpu().numpy()

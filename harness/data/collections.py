@@ -126,8 +126,12 @@ def find_setups(folder: Path) -> list[Setup]:
     """Every setup under a folder. A manifest or parameters.json speaks for all that is below it."""
     if (folder / MANIFEST).is_file():
         return read_manifest(folder / MANIFEST)
-    if (folder / TRUTH).is_file():
-        return [setup for setup in _classified(folder / TRUTH) if setup.sources]
+    # Look upwards too: inside IRIS, pendulum_45 means degrees, and must not be read as the study's centimetres.
+    for root in (folder, *folder.parents[:2]):
+        if (root / TRUTH).is_file() and (setups := list(_classified(root / TRUTH))):
+            return [
+                setup for setup in setups if setup.sources and setup.sources[0].path.is_relative_to(folder)
+            ]
     if setup := _named(folder):
         return [setup]
     below = (path for path in sorted(folder.glob("*/")) if path.name[0] != "." and not path.is_symlink())

@@ -24,6 +24,7 @@ OBJECT_PIXELS, SMALLEST_OBJECT = 7, 4
 USUAL_PIXELS, MOST_PIXELS = 96 * 96, 256 * 256
 BLOG_SIZE, BLOG_OBSERVED = 32, 12
 MOST_WINDOWS = 20
+MOST_OBSERVED = 0.72
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,20 @@ def _crop(takes: list[Take], style: str) -> Crop:
     pixels = Crop.around(path, margin, picture).size.prod()
     factor = np.clip(np.sqrt(USUAL_PIXELS / pixels), SMALLEST_OBJECT / narrow, OBJECT_PIXELS / narrow)
     return Crop.around(path, margin, picture, min(factor, np.sqrt(MOST_PIXELS / pixels)))
+
+
+def _observed_frames(takes: list[Take], style: str, length: int) -> int:
+    """Half of the window, or up to `MOST_OBSERVED` of it if the parameters show only later."""
+    half = max(FEWEST_POINTS, (length + 1) // 2)
+    if style == "blog":
+        return min(half, BLOG_OBSERVED)
+    needed = []
+    for take in takes:
+        times, system = take.following.clip.times[take.rows(style)], take.following.system
+        needed.append(
+            np.searchsorted(times - times[0], system.revealed_after(system.unpack(take.following.scene)))
+        )
+    return max(half, int(min(np.median(needed) + 1, MOST_OBSERVED * length)))
 
 
 def _windows(
@@ -125,7 +140,7 @@ def write_takes(
 ) -> None:
     """Write repeats of one setup, all filmed at one size, as a dataset."""
     crop, length = _crop(takes, style), min(WINDOW, *(len(take.rows(style)) for take in takes))
-    observed = min(BLOG_OBSERVED if style == "blog" else WINDOW, max(FEWEST_POINTS, (length + 1) // 2))
+    observed = _observed_frames(takes, style, length)
     sources = [{"file": take.source.path.name, "options": asdict(take.source.options)} for take in takes]
     labels = {"style": style} | ({"experiment": experiment} if experiment else {})
     with create_dataset(path, system.name, observed, {"sources": sources}, **labels) as file:

@@ -50,7 +50,7 @@ class Dataset:
         self.splits = [split for split in SPLITS if split in file]
         if "test" not in self.splits:
             raise Refusal(f"{self.path} has no 'test' group.")
-        for split in self.splits:
+        for split in reversed(self.splits):
             self._check(split)
         if not self.count("test"):
             raise Refusal(f"{self.path}: 'test/frames' holds no video.")
@@ -111,10 +111,7 @@ class Dataset:
                 f"{where} has {length} frames a video and observed_frames is {self.observed_frames}. "
                 "A video needs at least 2 observed frames and, in 'test', one more to predict."
             )
-        if (
-            split != "test"
-            and (height, width) != check_array(self.file, "test/frames", tuple("NTHWC"), "u").shape[2:4]
-        ):
+        if (height, width) != self.shape()[2:4]:
             raise Refusal(f"{where} has another picture size than 'test/frames'.")
         check_array(group, "times", (count, length), "fiu")
         if "masks" in group:

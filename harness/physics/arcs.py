@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.signal import find_peaks
+import scipy
 
 from harness.physics.regression import regress
 from harness.physics.system import Array, Quantity, Values, along_time
@@ -55,6 +55,11 @@ class Arcs(ThrownBall):
             speed = speed + jump
         return found
 
+    def revealed_after(self, values: Values) -> float:
+        # Elasticity shows in the flight after an impact, and the first impact is unlike the rest.
+        times = [0.0, *(float(values[f"impact_{number}"]) for number in self.numbers)][:3]
+        return times[-1] + 0.3 * (times[-1] - times[-2]) if self.numbers else 0.0
+
     def _regress(self, times: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:
         """Impact times (C, I), coefficients (C, 3 + I, 2) and errors (C,), for impacts near the rough ones."""
         shifts = np.random.default_rng(0).uniform(-0.7, 0.7, (32, len(self.impacts))) * np.median(
@@ -78,7 +83,7 @@ class Arcs(ThrownBall):
 def _impacts(depth: np.ndarray) -> tuple[np.ndarray, int]:
     """The indices of the clear impacts in a ball's depths, and how many points their arcs cover."""
     span = np.ptp(depth)
-    peaks = find_peaks(depth, prominence=max(0.02 * span, 1.0))[0]
+    peaks = scipy.signal.find_peaks(depth, prominence=max(0.02 * span, 1.0))[0]
     peaks = peaks[(depth[peaks] > depth.max() - 0.25 * span) & (peaks >= 2) & (peaks < len(depth) - 3)]
     short = np.flatnonzero(np.diff(peaks) < SHORTEST_ARC)
     peaks = peaks[: min([MOST_IMPACTS, *short[:1]])]

@@ -1,13 +1,15 @@
 """Fit a system to each of several tracks, with no starting value but the track itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import ndimage
 
 from harness.physics.least_squares import ITERATIONS, Tracks, bounds, refine
 from harness.physics.system import System
 
 FEWEST_POINTS = 4
+FIRST_ROUND = 7
 # What a value must gain in −2 log likelihood to leave its neutral value: about 3.5 standard errors.
 EVIDENCE = 12.0
 
@@ -53,8 +55,16 @@ def fit_tracks(
     return Fit(scenes, free, cost)
 
 
+def _spikes(points: np.ndarray) -> np.ndarray:
+    """Which points (T, D) jump far off and back. Guesses are plain least squares, which one such point ruins."""
+    usual = np.quantile(np.linalg.norm(np.diff(points, axis=0), axis=-1), 0.75)
+    smooth = ndimage.median_filter(points, size=(3, 1), mode="mirror")
+    return np.linalg.norm(points - smooth, axis=-1) > 5 * usual + 2
+
+
 def _candidates(system: System, track: Tracks, starts: int) -> np.ndarray:
     seen = track.seen[0].all(axis=-1)
+    seen[seen] = ~_spikes(track.positions[0, seen].reshape(seen.sum(), -1))
     guesses = np.atleast_2d(system.pack(system.guess(track.times[0, seen], track.positions[0, seen])))
     guesses = guesses.clip(*bounds(system))
     order = np.argsort(track.cost(system.simulate(guesses, track.times)))
@@ -68,7 +78,13 @@ def _best(
     count, starts, size = candidates.shape
     free = np.broadcast_to(free, candidates.shape).reshape(-1, size)
     scenes = np.where(free, candidates.reshape(-1, size), neutrals(system))
-    scenes, cost = refine(system, scenes, free, tracks[np.repeat(np.arange(count), starts)], iterations)
+    tracks = tracks[np.repeat(np.arange(count), starts)]
+    scenes, cost = refine(system, scenes, free, tracks, FIRST_ROUND)
+    # The starts that lag far behind are also the slowest to settle.
+    rows = np.flatnonzero(cost <= 4 * cost.reshape(count, starts).min(axis=1).repeat(starts))
+    scenes[rows], cost[rows] = refine(
+        system, scenes[rows], free[rows], tracks[rows], iterations - FIRST_ROUND
+    )
     best = np.arange(count) * starts + cost.reshape(count, starts).argmin(axis=1)
     return Fit(scenes[best], free[best], cost[best])
 
@@ -76,7 +92,11 @@ def _best(
 def _simplify(system: System, full: Fit, candidates: np.ndarray, tracks: Tracks, noise: np.ndarray) -> Fit:
     """Start with every optional value held, and free the most useful one for as long as that pays."""
     optional = np.isfinite(neutrals(system))
-    points = 2 * tracks.seen.sum(axis=(1, 2))
+    # A stray point's cost would drown the small differences that are compared here.
+    stray = np.linalg.norm(tracks.errors(system.simulate(full.scenes, tracks.times)), axis=-1) > 2 * tracks.outlier
+    tracks = replace(tracks, positions=np.where(stray[..., None], np.nan, tracks.positions))
+    full = replace(full, cost=tracks.cost(system.simulate(full.scenes, tracks.times)))
+    points = 2 * tracks.seen.sum(axis=(1, 2)).clip(1)
 
     def penalised(fit: Fit) -> np.ndarray:
         # Both coordinates count as points, though one of them often carries no error at all.

@@ -109,6 +109,10 @@ class System(ABC):
         """Seconds a cycle of one scene, if the motion repeats."""
         return None
 
+    def revealed_after(self, values: Values) -> float:
+        """Seconds that must be watched before one scene's parameters have all shown."""
+        return 0.0
+
     def as_filmed(self, times: np.ndarray, points: np.ndarray) -> tuple["System", int]:
         """The form of this system that suits a filmed track (T, 2), and how many of its first points it covers."""
         return self, len(times)

@@ -1,0 +1,1 @@
+"""A page and tables that compare saved runs."""

@@ -9,8 +9,8 @@ from harness.data.layout import Videos
 from harness.model import Prediction
 from harness.progress import progress
 from harness.scoring import metrics
-from harness.video.background import find_masks
 from harness.video.centroids import mask_positions
+from harness.video.foreground import find_masks
 
 RESAMPLES = 2000
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from harness.tracking.blobs import thick_parts
-from harness.video.background import background_behind, distance, grow, largest_blobs
+from harness.video.background import background_behind, distance, grow
+from harness.video.foreground import largest_blobs
 
 
 def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -33,7 +33,7 @@ VIDEO_SUFFIXES = {
 }
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"}
 # Playlists and scripts, which FFmpeg also reads, would let a file name other files.
-CONTAINERS = "mov,avi,matroska,gif,mpeg,mpegts,asf,ogg,flv,mxf,dv,apng,yuv4mpegpipe,wav,mp3"
+FORMATS = {"format_whitelist": "mov,avi,matroska,gif,mpeg,mpegts,asf,ogg,flv,mxf,dv,apng,yuv4mpegpipe,wav,mp3"}
 MOST_PIXELS = 8192 * 4352
 MOST_FRAMES = 100_000
 CACHE_BYTES = 300_000_000
@@ -151,12 +151,7 @@ class Recording:
     @contextmanager
     def _stream(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
         try:
-            with (
-                self.path.open("rb") as file,
-                av.open(
-                    file, "r", container_options={"format_whitelist": CONTAINERS}, metadata_errors="replace"
-                ) as container,
-            ):
+            with av.open(f"file:{self.path}", "r", container_options=FORMATS, metadata_errors="replace") as container:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream):
                     raise Refusal(f"{self.path} has no picture, only sound.")

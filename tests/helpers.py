@@ -1,0 +1,76 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from benchmarks.filming import film, plan_shot, save
+from harness.config import load_config
+from harness.data.generate import ensure_dataset
+
+ROOT = Path(__file__).parents[1]
+
+
+def make_dataset(path, experiment, *overrides):
+    counts = ["experiment.train=0", "experiment.valid=0", "experiment.test=3"]
+    config = load_config([f"experiment={experiment}", *counts, *overrides])
+    return ensure_dataset(config.experiment, config.style, config.data_seed, Path(), Path(path))
+
+
+@contextmanager
+def edited(source, target):
+    shutil.copy(source, target)
+    with h5py.File(target, "r+") as file:
+        yield file
+
+
+def python(*arguments, check=True, **environment):
+    """Run Python in a child process. PAIG only ever runs in one, since this process loads torch."""
+    result = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONPATH": str(ROOT)} | environment,
+    )
+    assert result.returncode == 0 or not check, result.stderr
+    return result
+
+
+def run(*overrides, **options):
+    return python("-m", "harness.run", *overrides, **options)
+
+
+def physvid(*arguments, **options):
+    return python("-m", "harness", *arguments, **options)
+
+
+def medians(folder):
+    scores = json.loads((Path(folder) / "metrics.json").read_text())["scores"]
+    return {name: summary["median"] for name, summary in scores.items()}
+
+
+def arrays(path):
+    found = {}
+    with h5py.File(path) as file:
+        file.visititems(lambda name, item: found.update({name: item[()]} if hasattr(item, "shape") else {}))
+    return found
+
+
+def shoot(system, seed=0, **changes):
+    """A small simulated shot, and its frames."""
+    random = np.random.default_rng(seed)
+    shot = plan_shot(system, random, (240, 180), seconds=3)
+    vars(shot).update({"radius": 6} | changes)
+    return shot, list(film(shot, random))
+
+
+def make_clip(path, system, /, seed=0, **changes):
+    shot, frames = shoot(system, seed, **changes)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    save(Path(path), frames, shot.fps)
+    return shot

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from harness.physics import get_system
+from harness.physics.fit import fit_tracks
+from harness.physics.lattice import lattice_phase, snap
+from harness.physics.least_squares import Tracks
+from harness.physics.population import fit_population
+from harness.physics.views import Slanted
+from tests.test_physics import SCENES
+
+TIMES = np.arange(40) * 0.15
+
+
+def tracks_of(system, scenes, noise=0.01):
+    scenes = np.atleast_2d(scenes)
+    times = np.tile(TIMES, (len(scenes), 1))
+    positions = system.simulate(scenes, times)[..., :2]
+    return Tracks(times, positions + np.random.default_rng(0).normal(0, noise, positions.shape))
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_a_track_with_a_gap_and_an_outlier_gives_its_parameters(name):
+    system = get_system(name)
+    tracks = tracks_of(system, system.pack(SCENES[name]))
+    tracks.positions[0, 5], tracks.positions[0, 30, 0, 0] = np.nan, 90
+    found = system.report(system.unpack(fit_tracks(system, tracks).scenes[0]))
+    assert found == pytest.approx({key: float(true) for key, true in system.report(SCENES[name]).items()}, rel=0.02)
+
+
+def test_values_that_a_track_does_not_need_stay_neutral():
+    system = get_system("pendulum")
+    plain = SCENES["pendulum"] | {"tilt": 0, "angular_velocity": 0}
+    found = system.unpack(fit_tracks(system, tracks_of(system, system.pack(plain))).scenes[0])
+    assert (found["tilt"], found["angular_velocity"]) == (0, 0)
+    assert found["damping"] == pytest.approx(0.2, rel=0.01)
+
+
+def test_an_empty_track_fails_alone():
+    system = get_system("thrown_ball")
+    tracks = tracks_of(system, [system.pack(SCENES["thrown_ball"])] * 2)
+    tracks.positions[0] = np.nan
+    gravity = fit_tracks(system, tracks).scenes[:, 0]
+    assert np.isnan(gravity[0]) and gravity[1] == pytest.approx(9, rel=0.01)
+
+
+@pytest.mark.parametrize("spread", [0, 2])
+def test_a_constant_is_shared_only_if_the_videos_share_it(spread):
+    system, random = get_system("thrown_ball"), np.random.default_rng(1)
+    gravity = 9 + spread * random.uniform(-1, 1, 16)
+    scenes = system.pack(SCENES["thrown_ball"] | {"gravity": gravity, "velocity_x": random.uniform(0, 5, 16)})
+    population, found = fit_population(system, tracks_of(system, scenes), 0.01)
+    assert population.shared[0] == (spread == 0) and population.shared[1]
+    np.testing.assert_allclose(found[:, 0], gravity, rtol=0.002)
+
+
+def test_a_slanted_view_is_undone():
+    system = Slanted(get_system("thrown_ball"), np.array([40, 60]), 200)
+    scene = system.pack(SCENES["thrown_ball"] | {"velocity_x": 15, "recede_x": 0.4})
+    tracks = tracks_of(system, scene)
+    assert fit_tracks(system, tracks).scenes[0, 0] == pytest.approx(9, rel=0.01)
+    assert fit_tracks(system.inner, tracks).scenes[0, 0] != pytest.approx(9, rel=0.05)
+
+
+def test_only_whole_pixel_tracks_are_snapped():
+    smooth = np.c_[TIMES**2, 3 * TIMES]
+    phase = lattice_phase(np.floor(smooth) + 0.5)
+    np.testing.assert_allclose(snap(np.array([3.3, 7.9]), phase), [3.5, 7.5])
+    np.testing.assert_array_equal(snap(smooth, lattice_phase(smooth)), smooth)

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from harness.data.layout import open_dataset
+from harness.errors import Refusal
+from tests.helpers import edited
+
+
+def read(path):
+    with open_dataset(Path(path)) as dataset:
+        return dataset.videos("test", 99)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("test/frames", np.zeros((3, 42, 32, 32, 3), np.float32), "uint8"),
+        ("test/frames", np.zeros((3, 42, 3, 32, 32), np.uint8), "test/frames.*shape"),
+        ("test/times", None, "test/times.*missing"),
+        ("test/times", np.zeros((3, 42)), "increase"),
+        ("test/times", np.full((3, 42), np.nan), "finite"),
+        ("test/masks", np.zeros((3, 41, 32, 32), np.uint8), "test/masks"),
+        ("test/parameters/gravity", np.zeros(2), "gravity"),
+        ("test/masks", h5py.ExternalLink("other.h5", "masks"), "links to another file"),
+        ("test", None, "no 'test'"),
+    ],
+)
+def test_a_wrong_array_is_named(bounce, name, value, message):
+    with edited(bounce, "bad.h5") as file:
+        del file[name]
+        if value is not None:
+            file[name] = value
+    with pytest.raises(Refusal, match=message):
+        read("bad.h5")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("format_version", 2), ("system", "rocket"), ("observed_frames", 42), ("observed_frames", "x")],
+)
+def test_a_wrong_attribute_is_named(bounce, name, value):
+    with edited(bounce, "bad.h5") as file:
+        file.attrs[name] = value
+    with pytest.raises(Refusal, match=name):
+        read("bad.h5")
+
+
+def test_fixed_length_text_and_masks_of_255_read_like_clean_ones(bounce):
+    with edited(bounce, "typed.h5") as file:
+        file.attrs.update(system=np.bytes_("bouncing_ball"), observed_frames=12.0)
+        file["test/masks"][:] = file["test/masks"][:] * 255
+    np.testing.assert_array_equal(read("typed.h5").masks, read(bounce).masks)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.floats(0, 0.999))
+def test_a_cut_file_is_refused(bounce, share):
+    content = bounce.read_bytes()
+    Path("cut.h5").write_bytes(content[: int(share * len(content))])
+    with pytest.raises(Refusal, match=r"cut\.h5"):
+        read("cut.h5")

@@ -1,0 +1,170 @@
+"""Conversion, and each collection's layout on a small folder that the test writes."""
+
+import hashlib
+import json
+import threading
+import zipfile
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from benchmarks.filming import save
+from harness.data.collections import find_setups
+from harness.data.convert import Source, convert
+from harness.data.download import fetch_clips
+from harness.errors import Refusal
+from harness.physics import get_system
+from harness.tracking.options import Options
+from tests.helpers import arrays, make_clip, medians, physvid, run, shoot
+
+
+def touch(*names):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).touch()
+
+
+def test_a_converted_clip_maps_back_and_is_predicted():
+    shot = make_clip("clip.mp4", "sliding_block")
+    physvid("convert", "clip.mp4", "--system", "sliding_block", "--pixels-per-metre", 200, "--out", "clip.h5")
+    data = arrays("clip.h5")
+    assert {name.split("/")[0] for name in data} == {"test"} and data["test/source/pixels_per_metre"] == 200
+    resize = data["test/source/resize"][0]
+    assert resize[0] == pytest.approx(resize[1], rel=0.01)
+    in_clip = data["test/positions"][0, :, 0] / resize + data["test/source/crop"][0, :2]
+    np.testing.assert_allclose(in_clip, shot.path(data["test/source/frames"][0] / 30), atol=0.7)
+    run("model=ppi", "dataset=clip.h5", "out=run")
+    assert medians("run")["position_error"] < 1
+
+
+def test_blog_style_cuts_squashed_chunks():
+    make_clip("clip.mp4", "pendulum")
+    convert([Source(Path("clip.mp4"))], get_system("pendulum"), Path("clip.h5"), "blog")
+    with h5py.File("clip.h5") as file:
+        assert file["test/frames"].shape == (2, 42, 32, 32, 3) and file.attrs["observed_frames"] == 12
+        assert (np.diff(file["test/source/frames"][:].ravel()) == 1).all()
+
+
+def test_repeats_are_split_by_recording_and_a_bad_file_is_skipped():
+    for index in range(3):
+        save(Path(f"{index}.mp4"), shoot("bouncing_ball", seconds=1.2 + 0.05 * index)[1])
+        touch(f"raw/bouncing_ball/{index}.mp4")
+        Path(f"{index}.mp4").replace(f"raw/bouncing_ball/{index}.mp4")
+    touch("raw/bouncing_ball/broken.mp4")
+    assert "broken.mp4" in physvid("real", "raw").stderr
+    (path,) = Path("datasets").glob("*.h5")
+    data = arrays(path)
+    assert len(set(data["train/source/file"])) == 2 and not set(data["train/source/file"]) & set(
+        data["test/source/file"]
+    )
+    assert data["test/frames"].shape[1] < 42
+    run("model=track", "experiment=bouncing_ball_real", "out=run")
+    assert medians("run")["position_error"] < 3
+
+
+def test_the_studys_names_give_the_truth():
+    touch(
+        "raw/pendulum_45/a.mp4",
+        "raw/pendulum_45/a_mask.avi",
+        "raw/x/sliding_block_24_5/b.MP4",
+        "raw/bouncing_ball/c.mp4",
+    )
+    ball, pendulum, block = (setup.sources for setup in find_setups(Path("raw")))
+    assert pendulum == [
+        Source(
+            Path("raw/pendulum_45/a.mp4"), Options(masks="video"), {"length": 0.45, "g_over_l": 9.81 / 0.45}
+        )
+    ]
+    assert block[0].truth == pytest.approx({"inclination": 21.45}, abs=0.01) and ball[0].truth == {}
+
+
+def test_delfys75():
+    touch(
+        *(
+            f"raw/output_selected/{kind}/s0/01/{name}.mp4"
+            for kind in ("pendulum", "free_fall", "torricelli")
+            for name in ("video", "masks")
+        )
+    )
+    truth = {
+        "pendulum": {"s0": {"length": {"mean": 0.9}, "damping": {"mean": -0.02}}},
+        "bouncing_ball": {"s0": {"elasticity": {"mean": 0.7}}},
+    }
+    Path("raw/output_selected/parameters.json").write_text(json.dumps(truth))
+    ball, pendulum = find_setups(Path("raw"))
+    assert (ball.system, ball.sources[0].truth, len(ball.sources)) == (
+        "bouncing_ball",
+        {"elasticity": 0.7},
+        1,
+    )
+    assert pendulum.sources[0].truth == pytest.approx({"length": 0.9, "g_over_l": 10.9, "damping": 0.02})
+    assert pendulum.sources[0].options.masks == "video"
+
+
+def test_iris_names_are_angles_not_lengths():
+    touch("raw/Pendulum/pendulum_45/01.mp4", "raw/Pendulum/pendulum_45/02.mp4")
+    truth = {"pendulum": {"pendulum_45": {"rope_length": {"mean": 0.5}, "angle": {"mean": 45}}}}
+    Path("raw/parameters.json").write_text(json.dumps(truth))
+    for folder in ("raw", "raw/Pendulum", "raw/Pendulum/pendulum_45"):
+        (setup,) = find_setups(Path(folder))
+        assert [source.truth["g_over_l"] for source in setup.sources] == [19.62] * 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_manifest_saved_on_windows(encoding):
+    entry = {
+        "file": "day 1\\é.mp4",
+        "system": "thrown_ball",
+        "options": {"frames": "2:9", "capture-fps": "240"},
+    }
+    Path("clips.json").write_text(json.dumps([entry], ensure_ascii=False, indent=1), encoding, newline="\r\n")
+    assert find_setups(Path())[0].sources == [
+        Source(Path("day 1/é.mp4"), Options(frames="2:9", capture_fps=240))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[{", "JSON"),
+        ('[{"file": "a"}]', "clip 1"),
+        ('[{"file": "a", "system": "pendulum", "options": {"fps": 3}}]', "fps"),
+    ],
+)
+def test_a_wrong_manifest_is_refused(text, message):
+    Path("clips.json").write_text(text)
+    with pytest.raises(Refusal, match=message):
+        find_setups(Path())
+
+
+def test_downloads_are_checked_unpacked_and_explained():
+    Path("plain.mp4").write_bytes(b"plain")
+    with zipfile.ZipFile("packed.trz", "w") as archive:
+        archive.writestr("videos/toss.mp4", b"packed")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=Path.cwd())) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        clips = [
+            {
+                "file": file,
+                "url": f"http://127.0.0.1:{server.server_port}/{name}",
+                "url_sha256": hashlib.sha256(Path(summed).read_bytes()).hexdigest(),
+            }
+            for file, name, summed in [
+                ("a.mp4", "plain.mp4", "plain.mp4"),
+                ("b.mp4", "packed.trz", "packed.trz"),
+                ("c.mp4", "packed.trz?", "plain.mp4"),
+            ]
+        ]
+        Path("public.json").write_text(json.dumps(clips))
+        failures = []
+        fetch_clips(Path("raw"), failures.append, Path("public.json"))
+        server.shutdown()
+    assert {path.name: path.read_bytes() for path in Path("raw").glob("*.mp4")} == {
+        "a.mp4": b"plain",
+        "b.mp4": b"packed",
+    }
+    assert len(failures) == 1 and "raw/c.mp4" in str(failures[0]) and clips[2]["url"] in str(failures[0])
