@@ -103,6 +103,7 @@ def _windows(
             masks[video, :observed] = segment(
                 frames[video, :observed], poses[video, :observed], following.size * crop.factor
             )
+    following.clip.release()
     clip, rows = following.clip.clip, rows.reshape(count, length)
     factor, scale = crop.factor / clip.zoom, following.scale(take.source.options)[0]
     lengths = {name: (scale or 1.0) * factor.mean() for name, unit in system.units.items() if "px" in unit}

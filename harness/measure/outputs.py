@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from harness.measure.measurement import Measurement
+from harness.tracking.camera import median_picture
 from harness.tracking.follow import Following
 from harness.video.crop import Crop
 from harness.video.encode import write_video
@@ -40,7 +41,7 @@ def _plot(path: Path, following: Following, fitted: np.ndarray, title: str) -> N
     )
     figure = Figure(figsize=(11, 6), layout="constrained")
     axes = figure.subplot_mosaic("px;py;pr")
-    scene = np.median(clip.samples[::3], axis=0).astype(np.uint8)
+    scene = median_picture(clip.samples)
     axes["p"].imshow(scene, extent=(0, clip.clip.recording.width, clip.clip.recording.height, 0))
     axes["p"].plot(*track.T, ".", color="tab:cyan", markersize=4, label="track")
     axes["p"].plot(*fitted.T, color="tab:red", linewidth=1, label="fit")

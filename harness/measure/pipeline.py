@@ -32,7 +32,7 @@ def _measure(
     """The measurement, and the scene behind it."""
     clip, filmed, scene = following.clip.clip, following.system, following.scene
     track = Tracks(following.times[None], following.positions[None, :, None], following.outlier)
-    covariance = scene_covariance(filmed, scene, track)
+    covariance = scene_covariance(filmed, scene, track, following.clip.drift)
     scale, scale_error = following.scale(options)
     units = (clip.zoom.mean(), Known(scale, options.length), scale_error)
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from harness.tracking.camera import median_picture
+
 MOST_REGIONS = 10
 LEAST_CHANGE = 7
 THICK, STRONG, UNSHADOWED, FEATURE = range(4)
@@ -69,8 +71,8 @@ class Detector:
     """Compares frames with the median of `samples`, allowing for noise and for changes of exposure."""
 
     def __init__(self, samples: list[np.ndarray]) -> None:
-        stack = np.array([_smooth(sample) for sample in samples])
-        self.plate = np.sort(stack, axis=0)[len(stack) // 2]
+        stack = [_smooth(sample) for sample in samples]
+        self.plate = median_picture(stack)
         self._step = max(1, round(np.sqrt(self.plate.size / 3 / 1500)))
         changes = np.array([self._change(frame, self._exposed(frame))[::3, ::3] for frame in stack])
         self.threshold = max(LEAST_CHANGE, 2.2 * float(np.quantile(changes, 0.8)))

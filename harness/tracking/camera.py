@@ -5,17 +5,14 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from harness.video.decode import Clip
+from harness.tracking.align import IDENTITY, Aligner, grey
+from harness.video.clip import Clip, Rows
 from harness.video.mosaic import spread
 
 SAMPLES = 25
-FEWEST_FEATURES = 12
-LEAST_DRIFT = 0.3
-IDENTITY = np.eye(2, 3)
-
-
-def grey(frame: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
+LEAST_DRIFT = 0.25
+# A long clip is searched in every few frames, but at no fewer than this many a second.
+USUALLY_SEARCHED, SLOWEST_SEARCH = 900, 30
 
 
 def _warp(frame: np.ndarray, motion: np.ndarray) -> np.ndarray:
@@ -23,81 +20,68 @@ def _warp(frame: np.ndarray, motion: np.ndarray) -> np.ndarray:
     return cv2.warpAffine(frame, motion, frame.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
-def _unrest(frames: list[np.ndarray]) -> float:
-    """How much of the picture changes. The root weighs every edge that shimmers above one large object."""
-    greys = np.array([cv2.GaussianBlur(grey(frame), (0, 0), 1.5)[::2, ::2] for frame in frames], np.float32)
-    greys -= greys.mean(axis=(1, 2), keepdims=True)
-    return float(np.sqrt(np.abs(greys - np.median(greys, axis=0))).mean())
+def median_picture(pictures: list[np.ndarray]) -> np.ndarray:
+    """The median of uint8 pictures, by a sorting network: far quicker than sorting each pixel's few values."""
+    ranked = list(pictures)
+    for sweep in range(len(ranked)):
+        for index in range(sweep % 2, len(ranked) - 1, 2):
+            pair = ranked[index : index + 2]
+            ranked[index : index + 2] = np.minimum(*pair), np.maximum(*pair)
+    return ranked[len(ranked) // 2]
 
 
 class SteadyClip:
-    """A clip seen from where the camera was at its middle. `samples` are frames spread over all of it."""
+    """A clip seen from where the camera usually was. `samples` are frames spread over all of it, and
+    `searched` the rows in which to look for the object.
+
+    `drift` is how far the camera strays, in pixels; it is 0 for one that stands still.
+    """
 
     def __init__(self, clip: Clip) -> None:
         self.clip, self.times, self.size = clip, clip.times, clip.size
-        self.samples = list(clip.read(spread(len(clip), SAMPLES)))
-        self._reference = grey(self.samples[len(self.samples) // 2])
-        self._features = cv2.goodFeaturesToTrack(self._reference, 120, 0.01, max(self.size) / 30, blockSize=5)
+        step = min(-(-len(clip) // USUALLY_SEARCHED), round(1 / SLOWEST_SEARCH / np.median(np.diff(clip.times))))
+        self.searched = range(0, len(clip), max(1, step))
+        sampled = np.array(self.searched)[spread(len(self.searched), SAMPLES)]
+        self.samples, self.drift = clip.prefetch(sampled, self.searched), 0.0
         # For each row, the affine map from the steady picture to the frame's own, on pixel indices.
         self._motions: dict[int, np.ndarray] = {}
-        motions = [self._measure(frame, IDENTITY) for frame in self.samples]
-        centre = np.array([*np.divide(self.size, 2), 1])
-        drift = np.quantile([np.linalg.norm((motion - IDENTITY) @ centre) for motion in motions], 0.8)
-        self.drifts = False
-        if drift > LEAST_DRIFT:
+        steadied, motions = self.samples, [IDENTITY] * len(self.samples)
+        still = Aligner(median_picture([grey(frame) for frame in steadied]))
+        if not still.has_scene:
+            return
+        self._aligner, centre = still, np.array([*np.divide(self.size, 2), 1])
+        # The first median is blurred by the drift itself, so each round sharpens the reference.
+        for _ in range(2):
+            motions = list(map(self._aligner.align, self.samples, motions))
+            drift = np.quantile([np.linalg.norm((motion - IDENTITY) @ centre) for motion in motions], 0.8)
+            if drift < LEAST_DRIFT:
+                return
             steadied = list(map(_warp, self.samples, motions))
-            if _unrest(steadied) < 0.98 * _unrest(self.samples):
-                self.drifts, self.samples = True, steadied
+            self._aligner = Aligner(median_picture([grey(frame) for frame in steadied]))
+        before = np.mean([still.misfit(frame, IDENTITY) for frame in self.samples])
+        if np.mean(list(map(self._aligner.misfit, self.samples, motions))) < 0.8 * before:
+            self.samples, self.drift, self._first = steadied, float(drift), motions
 
     def __len__(self) -> int:
         return len(self.clip)
 
-    def read(self, rows: np.ndarray | range) -> Iterator[np.ndarray]:
-        latest = IDENTITY
+    def read(self, rows: Rows) -> Iterator[np.ndarray]:
         for row, frame in zip(rows, self.clip.read(rows), strict=True):
-            if self.drifts and row not in self._motions:
-                self._motions[row] = self._measure(frame, self._motions.get(row - 1, latest))
-            latest = self._motions.get(row, IDENTITY)
+            if self.drift and row not in self._motions:
+                nearest = self._first[round(row / (len(self) - 1) * (len(self._first) - 1))]
+                self._motions[row] = self._aligner.align(frame, nearest)
             yield self.steady(row, frame)
 
     def release(self) -> None:
         """Let go of the frames in memory; later reads decode them again."""
         self.samples = []
-        self.clip.cache = None
+        self.clip.release()
 
     def steady(self, row: int, picture: np.ndarray) -> np.ndarray:
         """A picture that was taken with a frame that has been read, moved as that frame was."""
-        return _warp(picture, self._motions[row]) if self.drifts else picture
+        return _warp(picture, self._motions[row]) if self.drift else picture
 
     def as_filmed(self, row: int, points: np.ndarray) -> np.ndarray:
         """Points (..., 2) of the steady picture, where they lie in a frame that has been read."""
         motion = self._motions.get(row, IDENTITY)
         return (points - 0.5) @ motion[:, :2].T + motion[:, 2] + 0.5
-
-    def _measure(self, frame: np.ndarray, before: np.ndarray) -> np.ndarray:
-        if self._features is None or len(self._features) < FEWEST_FEATURES:
-            return before
-        picture = grey(frame)
-        picture = cv2.convertScaleAbs(
-            picture, alpha=cv2.mean(self._reference)[0] / max(cv2.mean(picture)[0], 1)
-        )
-        guess = cv2.transform(self._features, before)
-        found, ok, _ = cv2.calcOpticalFlowPyrLK(
-            self._reference,
-            picture,
-            self._features,
-            guess,
-            winSize=(17, 17),
-            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
-        )
-        ok = ok.ravel() > 0
-        if ok.sum() < FEWEST_FEATURES:
-            return before
-        motion, inliers = cv2.estimateAffinePartial2D(
-            self._features[ok], found[ok], ransacReprojThreshold=1.0
-        )
-        if motion is None or inliers.sum() < max(FEWEST_FEATURES, 0.3 * ok.sum()):
-            return before
-        # Features that huddle together belong to the object, not to the scene.
-        covered = np.ptp(self._features[ok][inliers.ravel() > 0].reshape(-1, 2), axis=0) / self.size
-        return motion if covered.max() > 0.4 else before

@@ -53,9 +53,9 @@ class Candidate:
         return bool((apart < 1 + 0.25 * np.sqrt(other.blobs[theirs, AREA])).sum() > 0.9 * len(self.rows))
 
 
-def gather(clip: SteadyClip, rows: range, masks: MaskSource | None) -> tuple[list[Candidate], np.ndarray]:
-    """The trails of everything that moves in these rows of the clip, and the empty scene."""
-    detector = Detector(clip.samples)
+def gather(clip: SteadyClip, masks: MaskSource | None) -> tuple[list[Candidate], np.ndarray]:
+    """The trails of everything that moves in the clip, and the empty scene."""
+    detector, rows = Detector(clip.samples), clip.searched
     linkers = [BlobLinker(kind, 0.25 * max(clip.size)) for kind in (THICK, STRONG, UNSHADOWED)]
     features = FeatureLinker()
     frames = masks.read(clip, rows) if masks else ((frame, None) for frame in clip.read(rows))

@@ -18,12 +18,12 @@ from harness.tracking.masks import MaskSource
 from harness.tracking.matching import Patches
 from harness.tracking.options import Options
 from harness.tracking.segment import segment
-from harness.tracking.stretch import FEWEST_POINTS, Stretch, explain_around, travel_of
+from harness.tracking.stretch import FEWEST_POINTS, Stretch, explain_around, thinning, travel_of
 from harness.video.crop import Crop
-from harness.video.decode import Clip, Recording
+from harness.video.clip import Clip
+from harness.video.decode import Recording
 
 WORKING_PIXELS = 960 * 540
-MOST_SEARCHED = 900
 MOST_MEASURED = 450
 
 
@@ -143,9 +143,10 @@ def _sharpen(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """Measure the stretch again by matching, and keep whichever track the equation explains better."""
     system, first, last = stretch.system, *candidate.rows[stretch.points[[0, -1]]]
-    step = -(-(last + 1 - first) // MOST_MEASURED)
-    searched = int(np.diff(candidate.rows).min())
-    rows = np.arange(first, last + 1, step if step < searched else -(-step // searched) * searched)
+    step = 1
+    if last - first >= MOST_MEASURED:
+        step = clip.searched.step * thinning(candidate.positions[stretch.points], MOST_MEASURED)
+    rows = np.arange(first, last + 1, step)[:MOST_MEASURED]
     times = clip.times[rows] - stretch.start
     positions = np.full((len(clip), 2), np.nan)
     positions[candidate.rows[stretch.points]] = candidate.positions[stretch.points]
@@ -210,7 +211,7 @@ def follow(recording: Recording, system: System, options: Options) -> Following:
         clip = SteadyClip(Clip(recording, frames, WORKING_PIXELS))
         if options.slanted:
             system = Slanted(system, np.divide(clip.size, 2), max(clip.size))
-        candidates, plate = gather(clip, range(0, len(clip), -(-len(clip) // MOST_SEARCHED)), masks)
+        candidates, plate = gather(clip, masks)
         listed = shortlist(
             candidates, clip, None if options.point is None else options.point / clip.clip.zoom
         )
@@ -224,7 +225,8 @@ def follow(recording: Recording, system: System, options: Options) -> Following:
     except Refusal as error:
         raise error if str(error).endswith(".") else Refusal(f"{recording.path}: {error}.") from None
     times, seen = clip.times[rows] - clip.times[rows[0]], np.isfinite(positions[:, 0])
-    filmed = system.as_filmed(times[seen], positions[seen])[0]
+    filmed, count = system.as_filmed(times[seen], positions[seen])
+    rows, times, positions = (array[: np.flatnonzero(seen)[count - 1] + 1] for array in (rows, times, positions))
     track = Tracks(times[None], positions[None, :, None], chosen[1].tolerance / 2)
     scene = fit_tracks(filmed, track, noise=None, starts=4, iterations=25).scenes[0]
     return Following(clip, masks, filmed, rows, positions, scene, track.outlier, size, breadth)

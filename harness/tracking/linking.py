@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from harness.tracking.blobs import FEATURE, Blob
-from harness.tracking.camera import grey
+from harness.tracking.align import grey
 
 LONGEST_GAP = 6
 SHORTEST_TRAIL = 5

@@ -9,10 +9,11 @@ import cv2
 import numpy as np
 
 from harness.errors import Refusal
-from harness.tracking.camera import SteadyClip, grey
+from harness.tracking.align import grey
+from harness.tracking.camera import SteadyClip
+from harness.video.clip import Rows
 from harness.video.decode import VIDEO_SUFFIXES, Recording
 
-Rows = np.ndarray | range
 
 
 class MaskSource(Protocol):

@@ -10,12 +10,14 @@ from harness.video.foreground import largest_blobs
 
 def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Masks (T, H, W) of a box of `size` with rounded corners, at poses (T, 3)."""
-    rows, columns = np.indices(shape[:2], np.float32) + 0.5
     masks = np.zeros((len(poses), *shape[:2]), bool)
     for mask, (x, y, turn) in zip(masks, poses, strict=True):
+        left, top = np.maximum([x, y] - np.hypot(*size) / 2, 0).astype(int)
+        window = mask[top : top + int(np.hypot(*size)) + 2, left : left + int(np.hypot(*size)) + 2]
+        rows, columns = np.indices(window.shape) + np.reshape([top + 0.5, left + 0.5], (2, 1, 1))
         along = (columns - x) * np.cos(turn) + (rows - y) * np.sin(turn)
         across = (rows - y) * np.cos(turn) - (columns - x) * np.sin(turn)
-        mask[:] = (2 * along / size[0]) ** 4 + (2 * across / size[1]) ** 4 < 1
+        window[:] = (2 * along / size[0]) ** 4 + (2 * across / size[1]) ** 4 < 1
     return masks
 
 

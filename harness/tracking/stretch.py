@@ -9,7 +9,7 @@ from harness.physics.least_squares import Tracks
 from harness.physics.system import System
 
 FEWEST_POINTS = 6
-MOST_POINTS = 240
+USUAL_POINTS = 240
 LEAST_TRAVEL = 3.0
 
 
@@ -61,6 +61,18 @@ def travel_of(times: np.ndarray, positions: np.ndarray) -> np.ndarray:
     return np.concatenate([[0], np.cumsum(steady * np.minimum(intervals, 3 * np.median(intervals)))])
 
 
+def thinning(positions: np.ndarray, wanted: int) -> int:
+    """The step that leaves about `wanted` points of a track, or more if a swing would otherwise be skipped."""
+    step = 1
+    while step * wanted < len(positions):
+        coarser = positions[:: step + 1]
+        moves, turns = (np.median(np.linalg.norm(np.diff(coarser, order, axis=0), axis=-1)) for order in (1, 2))
+        if turns > 0.7 * moves + 4 * jitter(positions):
+            break
+        step += 1
+    return step
+
+
 def _longest_run(fits: np.ndarray, progress: np.ndarray) -> np.ndarray:
     """The fitting points of the run with most progress; a few misfits in a row do not end a run."""
     points = np.flatnonzero(fits)
@@ -82,7 +94,8 @@ class _Search:
         times, positions = times[:count], positions[:count]
         extent = extent_of(positions)
         tolerance = min(max(4 * jitter(positions), 0.5) + system.roughness * extent, 0.15 * extent)
-        every = slice(None, None, 1 + len(times) // MOST_POINTS)
+        step = thinning(positions, USUAL_POINTS)
+        every = slice(None, 2 * USUAL_POINTS * step, step)
         track = Tracks(times[None, every] - times[0], positions[None, every, None], tolerance / 2)
         scene = fit_tracks(system, track, noise=None, starts=4, iterations=15).scenes[0]
         near = slice(max(0, first - len(times)), last + 1 + 2 * len(times))

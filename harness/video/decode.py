@@ -36,7 +36,6 @@ PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"}
 FORMATS = {"format_whitelist": "mov,avi,matroska,gif,mpeg,mpegts,asf,ogg,flv,mxf,dv,apng,yuv4mpegpipe,wav,mp3"}
 MOST_PIXELS = 8192 * 4352
 MOST_FRAMES = 100_000
-CACHE_BYTES = 300_000_000
 
 
 @dataclass(frozen=True)
@@ -195,24 +194,3 @@ class Recording:
                 self.playback_times = (ticks - ticks[0]) * float(stream.time_base or 0)
             tag = re.fullmatch(r"\d+(\.\d*)?", container.metadata.get("com.android.capture.fps", ""))
             return float(tag[0]) if tag else None
-
-
-class Clip:
-    """Some frames of a recording at a working size, to be read several times. A short one stays in memory."""
-
-    def __init__(self, recording: Recording, frames: range, pixels: int) -> None:
-        self.recording, self.frames, self.size = recording, frames, recording.size_within(pixels)
-        self.times = recording.times[frames.start : frames.stop]
-        self.zoom = np.array([recording.width, recording.height]) / self.size
-        """Full-size pixels for each working one, along x and y."""
-        fits = len(frames) * self.size[0] * self.size[1] * 3 <= CACHE_BYTES
-        self.cache = list(recording.read(frames, self.size)) if fits else None
-
-    def __len__(self) -> int:
-        return len(self.frames)
-
-    def read(self, rows: np.ndarray | range) -> Iterator[np.ndarray]:
-        """The frames at increasing `rows`, which count from the clip's start."""
-        if self.cache is not None:
-            return (self.cache[row] for row in rows)
-        return self.recording.read(np.asarray(rows) + self.frames.start, self.size)
