@@ -22,9 +22,7 @@ def _halved(frame: np.ndarray) -> np.ndarray:
     return cv2.resize(frame, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _variants(
-    clip: dict[str, Any], path: Path, scratch: Path
-) -> Iterator[tuple[str, Path, dict[str, Any], float]]:
+def _variants(clip: dict[str, Any], path: Path, scratch: Path) -> Iterator[tuple[str, Path, dict[str, Any], float]]:
     """Each variant's name, file, options, and size relative to the original."""
     options = clip["options"]
     yield "as given", path, options, 1
@@ -62,11 +60,11 @@ def main(folder: Path, only: str = "", refine: bool = True) -> None:
                 line = f"  {variant:<14} {result.frames[0]:>4}:{result.frames[1]:<4}"
                 for name, expected in clip["expected"].items():
                     found = result.parameters[name]
-                    off = (found.value or np.nan) / (
-                        expected["value"] * (size if "px" in found.unit else 1)
-                    ) - 1
+                    off = (found.value or np.nan) / (expected["value"] * (size if "px" in found.unit else 1)) - 1
                     verdict = "ok" if abs(off) <= expected["tolerance"] else "FAILS"
-                    line += f"  {name} {found.value or np.nan:.4g} ± {found.stderr or np.nan:.2g} ({off:+.1%}) {verdict}"
+                    line += (
+                        f"  {name} {found.value or np.nan:.4g} ± {found.stderr or np.nan:.2g} ({off:+.1%}) {verdict}"
+                    )
                 print(line, flush=True)
 
 

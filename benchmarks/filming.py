@@ -52,23 +52,17 @@ def _heights(times: np.ndarray, drop: float, gravity: float, elasticity: float) 
     return heights.clip(0)
 
 
-def plan_shot(
-    system: str, random: np.random.Generator, size: tuple[int, int] = (480, 360), seconds: float = 5
-) -> Shot:
+def plan_shot(system: str, random: np.random.Generator, size: tuple[int, int] = (480, 360), seconds: float = 5) -> Shot:
     """A random scene that fills the picture. `seconds` is the length of a repeating motion."""
     (width, height), draw, side = size, random.uniform, random.choice([-1, 1])
     gravity, damping = height * draw(2, 6), draw(0.02, 0.2) * 5 / seconds
     if system == "pendulum":
         rate, length = draw(8, 40), height * draw(0.5, 1.2)
-        angle = _solved(
-            lambda a, v: -rate * np.sin(a) - damping * v, side * height / length * draw(0.2, 0.45), seconds
-        )
+        angle = _solved(lambda a, v: -rate * np.sin(a) - damping * v, side * height / length * draw(0.2, 0.45), seconds)
         truth = {"g_over_l": rate, "damping": damping}
 
         def path(t: np.ndarray) -> np.ndarray:
-            return np.c_[
-                width / 2 + length * np.sin(angle(t)), 0.85 * height + length * (np.cos(angle(t)) - 1)
-            ]
+            return np.c_[width / 2 + length * np.sin(angle(t)), 0.85 * height + length * (np.cos(angle(t)) - 1)]
     elif system == "oscillator":
         rate = draw(15, 120)
         extension = _solved(lambda s, v: -rate * s - damping * v, height * draw(0.1, 0.3), seconds)
@@ -88,9 +82,7 @@ def plan_shot(
         truth = {"gravity": gravity, "elasticity": elasticity}
 
         def path(t: np.ndarray) -> np.ndarray:
-            return np.c_[
-                width / 2 + sideways * t, 0.88 * height - _heights(t, 0.75 * height, gravity, elasticity)
-            ]
+            return np.c_[width / 2 + sideways * t, 0.88 * height - _heights(t, 0.75 * height, gravity, elasticity)]
     else:
         rise = height * draw(0.4, 0.7)
         seconds, truth = 2 * np.sqrt(2 * rise / gravity), {"gravity": gravity}
@@ -146,17 +138,13 @@ def film(shot: Shot, random: np.random.Generator) -> Iterator[np.ndarray]:
         centres = shot.path(np.clip(time + np.linspace(-0.5, 0.5, 7) * shot.exposure / shot.fps, 0, None))
         frame = room.copy()
         if shot.shadow:
-            _paint(
-                frame, centres + shot.radius * np.array([1.8, 1.2]), shot, np.zeros(3), shot.shadow, soft=3
-            )
+            _paint(frame, centres + shot.radius * np.array([1.8, 1.2]), shot, np.zeros(3), shot.shadow, soft=3)
         _paint(frame, centres, shot, colour)
         if shot.drift:
             shift = shot.drift * np.array([np.sin(2.1 * time), np.cos(1.3 * time)])
             frame = cv2.warpAffine(frame, np.c_[np.eye(2), shift], shot.size, borderMode=cv2.BORDER_REFLECT)
         offset = random.integers(64)
-        frame = cv2.scaleAdd(
-            frame, 1 + shot.flicker * random.uniform(-1, 1), grain[offset : offset + len(frame)]
-        )
+        frame = cv2.scaleAdd(frame, 1 + shot.flicker * random.uniform(-1, 1), grain[offset : offset + len(frame)])
         yield cv2.convertScaleAbs(cv2.max(frame, 0))
 
 

@@ -24,9 +24,7 @@ def main(clips: int = 100, seed: int = 0, refine: bool = True) -> None:
         )
         shot.hold, shot.shadow, shot.drift, shot.flicker = (random.random(4) < 0.3) * [0.5, 0.35, 3, 0.05]
         with tempfile.TemporaryDirectory() as folder:
-            path = save(
-                Path(folder, "clip.mp4"), film(shot, random), shot.fps, quality=random.integers(20, 31)
-            )
+            path = save(Path(folder, "clip.mp4"), film(shot, random), shot.fps, quality=int(random.integers(20, 31)))
             try:
                 values = measure(path, shot.system, refine=refine).parameters
             except Refusal as error:

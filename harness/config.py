@@ -98,9 +98,7 @@ def quote_paths(arguments: list[str]) -> list[str]:
         if key.lstrip("+") not in PATH_KEYS or value in ("", "null") or value[0] == value[-1] in "'\"":
             return argument
         paths = value.split(",") if sweep and key != "out" and not Path(value).exists() else [value]
-        escaped = (
-            re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), path) for path in paths
-        )
+        escaped = (re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), path) for path in paths)
         return f"{key}=" + ",".join(f"'{path}'" for path in escaped)
 
     return [quoted(argument) for argument in arguments]

@@ -24,9 +24,7 @@ def checksum(path: Path) -> str:
 
 
 def write_json(path: Path, content: Any) -> None:
-    path.write_text(
-        json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8"
-    )
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n", encoding="utf-8")
 
 
 def read_json(path: Path) -> Any:
@@ -87,9 +85,7 @@ def _check_replaceable(folder: Path, names: list[str]) -> None:
     ledger = _ledger(folder)
     for name in names:
         if os.path.lexists(folder / name) and not _is_ours(folder / name, ledger.get(name, [])):
-            raise Refusal(
-                f"{folder / name} exists and is not as physvid wrote it. Choose another output folder."
-            )
+            raise Refusal(f"{folder / name} exists and is not as physvid wrote it. Choose another output folder.")
 
 
 def _publish(scratch: Path, folder: Path, last: str) -> None:

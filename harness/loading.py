@@ -26,6 +26,4 @@ def load_model(config: Mapping[str, Any], seed: int, device: str) -> Model:
         return resolve_name(f"{module}:{name}")(seed=seed, device=device, **settings)
     except ModuleNotFoundError as error:
         cure = f' In the physvid folder, run: pip install ".[{config["extra"]}]"' if "extra" in config else ""
-        raise MissingExtra(
-            f"model={config['name']} needs '{error.name}', which is not installed.{cure}"
-        ) from error
+        raise MissingExtra(f"model={config['name']} needs '{error.name}', which is not installed.{cure}") from error

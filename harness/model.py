@@ -78,9 +78,7 @@ class Prediction:
     scenes: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of_scenes(
-        cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray
-    ) -> "Prediction":
+    def of_scenes(cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray) -> "Prediction":
         """The prediction of packed scenes (N, P), with their poses and frames."""
         values = system.unpack(scenes)
         return cls(frames, poses[..., :2], system.report(values), values)
@@ -132,10 +130,7 @@ def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
     """A model's settings as the dataclass `schema`. Its counts must be positive, its other numbers not negative."""
     checked = typed(schema, settings, "model.")
     for name, value in vars(checked).items():
-        if (
-            type(value) in (int, float)
-            and not (least := int(isinstance(value, int))) <= value <= LARGEST_SETTING
-        ):
+        if type(value) in (int, float) and not (least := int(isinstance(value, int))) <= value <= LARGEST_SETTING:
             raise Refusal(f"model.{name} must lie from {least} to {LARGEST_SETTING}.")
     return checked
 

@@ -12,6 +12,4 @@ Item = TypeVar("Item")
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     console = Console(stderr=True)
-    return track(
-        items, escape(label), total, console=console, transient=True, disable=not console.is_terminal
-    )
+    return track(items, escape(label), total, console=console, transient=True, disable=not console.is_terminal)

@@ -50,9 +50,7 @@ def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
             f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}."
         )
     if card["system"] != dataset.system.name:
-        raise Refusal(
-            f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}."
-        )
+        raise Refusal(f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}.")
     return replace(config, model=config.model | card["model"], seed=card["seed"])
 
 

@@ -34,11 +34,7 @@ def run(config: Config) -> None:
     else:
         paths = [ensure_dataset(config.experiment, config.style, config.data_seed, data_dir)]
     label = f"{config.model['name']}-{config.experiment.name if config.experiment else paths[0].stem}"
-    out = (
-        Path(config.out).expanduser()
-        if config.out
-        else fresh_folder(Path(config.runs_dir).expanduser(), label)
-    )
+    out = Path(config.out).expanduser() if config.out else fresh_folder(Path(config.runs_dir).expanduser(), label)
     for path in paths:
         folder = out if len(paths) == 1 else out / path.stem
         print(describe(run_model(config, path, folder)))

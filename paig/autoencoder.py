@@ -37,26 +37,23 @@ class Autoencoder:
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Centres of mass (N, T, 2) and masks (N, T, H, W) of uint8 videos. A faint mask is emptied."""
         flat = frames.reshape(-1, *frames.shape[2:])
-        outputs = [
-            map(ops.convert_to_numpy, self.encoder(part / np.float32(255))) for part in self._parts(flat)
-        ]
+        outputs = [map(ops.convert_to_numpy, self.encoder(part / np.float32(255))) for part in self._parts(flat)]
         centres, masks = map(np.concatenate, zip(*outputs, strict=True))
         peaks = masks.max(axis=(1, 2), keepdims=True)
         masks *= peaks > 0.15 * np.median(peaks)
         return centres.reshape(*frames.shape[:2], 2), masks.reshape(frames.shape[:-1])
 
-    def draw(self, poses: np.ndarray) -> np.ndarray:
-        """uint8 frames (..., H, W, 3) of poses (..., 3). A pose of NaN leaves the background."""
-        flat = poses.reshape(-1, 3)
-        flat = np.nan_to_num(np.c_[snap(flat[:, :2], self.phase), flat[:, 2]], nan=-1e4).astype(np.float32)
-        parts = (ops.convert_to_numpy(self.decoder(part)).clip(0, 1) for part in self._parts(flat))
-        frames = np.concatenate([np.rint(part * 255).astype(np.uint8) for part in parts])
-        return frames.reshape(*poses.shape[:-1], *self.start.plate.shape)
+    def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
+        """uint8 frames (T, H, W, 3) of poses (T, 3), with `offset` added to the scene. A pose of NaN draws no object."""
+        flat = np.nan_to_num(np.c_[snap(poses[:, :2], self.phase), poses[:, 2]], nan=-1e4).astype(np.float32)
+        parts = (
+            ops.convert_to_numpy(self.decoder(part, ops.convert_to_tensor(offset))).clip(0, 1)
+            for part in self._parts(flat)
+        )
+        return np.concatenate([np.rint(part * 255).astype(np.uint8) for part in parts])
 
     def arrays(self) -> dict[str, np.ndarray]:
-        weights = {
-            f"weight_{index}": ops.convert_to_numpy(weight) for index, weight in enumerate(self.weights)
-        }
+        weights = {f"weight_{index}": ops.convert_to_numpy(weight) for index, weight in enumerate(self.weights)}
         return {
             "phase": self.phase,
             "template_scale": np.array(self.decoder.scale),

@@ -20,18 +20,14 @@ class StateEstimate:
     to the constants. `whitening` (P, P) turns a step of the cell's weights into one of the constants.
     """
 
-    def __init__(
-        self, system: System, scenes: np.ndarray, own: np.ndarray, shared: np.ndarray, tracks: Tracks
-    ) -> None:
+    def __init__(self, system: System, scenes: np.ndarray, own: np.ndarray, shared: np.ndarray, tracks: Tracks) -> None:
         jacobian, _, weights = weighted_problem(system, scenes, tracks)
         gain, response = eliminate(jacobian, own, shared, damping=1e-6)
         reduced = (jacobian @ response).reshape(-1, len(shared))
         # Constants that the tracks cannot tell apart would otherwise take huge steps.
         scale = 1 / np.sqrt(np.maximum((jacobian**2).mean(axis=(0, 1)), 1e-12))
         strengths, directions = np.linalg.eigh((reduced * scale).T @ (reduced * scale) / len(reduced))
-        self.whitening = (
-            PHYSICS_PACE * (shared * scale)[:, None] * directions / np.sqrt(np.abs(strengths) + 1e-5)
-        )
+        self.whitening = PHYSICS_PACE * (shared * scale)[:, None] * directions / np.sqrt(np.abs(strengths) + 1e-5)
         self.inputs = {
             "scenes": scenes,
             "gain": gain * weights[:, None],

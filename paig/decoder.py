@@ -19,12 +19,8 @@ def bilinear(template: Tensor, x: Tensor, y: Tensor) -> Tensor:
     x, y = ops.clip(x, 0, size - 1.001), ops.clip(y, 0, size - 1.001)
     left, top = ops.stop_gradient(ops.floor(x)), ops.stop_gradient(ops.floor(y))
     # One look-up fetches a cell's four corners.
-    corners = ops.concatenate(
-        [template[:-1, :-1], template[:-1, 1:], template[1:, :-1], template[1:, 1:]], axis=-1
-    )
-    cells = ops.take(
-        ops.reshape(corners, ((size - 1) ** 2, -1)), ops.cast(top * (size - 1) + left, "int32"), axis=0
-    )
+    corners = ops.concatenate([template[:-1, :-1], template[:-1, 1:], template[1:, :-1], template[1:, 1:]], axis=-1)
+    cells = ops.take(ops.reshape(corners, ((size - 1) ** 2, -1)), ops.cast(top * (size - 1) + left, "int32"), axis=0)
     upper, lower = ops.split(cells, 2, axis=-1)
     first, second = ops.split(upper + (y - top)[..., None] * (lower - upper), 2, axis=-1)
     return first + (x - left)[..., None] * (second - first)
@@ -55,12 +51,10 @@ class Decoder(layers.Layer):
             share = np.clip(mask / max(np.median(mask[mask > 0.5 * mask.max()]), 1e-6), 0, 1)[..., None]
             view = np.dstack([(frame - (1 - share) * self.start.plate) * (share > 0), share])
             where = [y - 0.5 + v, x - 0.5 + u]
-            views.append(
-                [ndimage.map_coordinates(layer, where, order=1) for layer in view.transpose(2, 0, 1)]
-            )
+            views.append([ndimage.map_coordinates(layer, where, order=1) for layer in view.transpose(2, 0, 1)])
         self.template.assign(np.mean(views, axis=0).transpose(1, 2, 0).astype(np.float32) / TEMPLATE_PACE)
 
-    def call(self, poses: Tensor) -> Tensor:
+    def call(self, poses: Tensor, offset: Tensor = None) -> Tensor:
         height, width = self.start.plate.shape[:2]
         x, y, turn = (poses[:, index, None, None] for index in range(3))
         # Sample only a window around the object; two products with one-hot matrices paste it in place.
@@ -76,4 +70,4 @@ class Decoder(layers.Layer):
         placed = ops.einsum("bih,biwc->bhwc", to_rows, ops.einsum("bwj,bijc->biwc", to_columns, patch))
         content, mask = ops.split(placed, [3], axis=-1)
         background = ops.convert_to_tensor(self.start.plate, "float32") + self.background * BACKGROUND_PACE
-        return content + (1 - mask) * background
+        return content + (1 - mask) * (background if offset is None else background + offset)

@@ -43,9 +43,7 @@ def _band(size: int, radius: float) -> np.ndarray:
 def _solidity(frames: Tensor, plate: Tensor) -> Tensor:
     """The share (B, H, W) of each pixel's change that a shadow, which only dims the scene, cannot explain."""
     dimming = ops.minimum(ops.sum(frames * plate, axis=-1) / (ops.sum(plate * plate, axis=-1) + 1e-6), 1.0)
-    left, whole = (
-        ops.sum(ops.square(frames - part), axis=-1) for part in (dimming[..., None] * plate, plate)
-    )
+    left, whole = (ops.sum(ops.square(frames - part), axis=-1) for part in (dimming[..., None] * plate, plate))
     return ops.sqrt(left / (whole + 1e-6))
 
 
@@ -76,9 +74,7 @@ class Encoder(layers.Layer):
         rows, columns = ops.arange(height, dtype="float32"), ops.arange(width, dtype="float32")
         near_row = ops.abs(rows - ops.cast(peak // width, "float32")[:, None]) <= start.reach + 1
         near_column = ops.abs(columns - ops.cast(peak % width, "float32")[:, None]) <= start.reach + 1
-        masks = (
-            masks * ops.cast(near_row, "float32")[:, :, None] * ops.cast(near_column, "float32")[:, None, :]
-        )
+        masks = masks * ops.cast(near_row, "float32")[:, :, None] * ops.cast(near_column, "float32")[:, None, :]
 
         x = ops.sum(ops.sum(masks, axis=1) * (columns + 0.5), axis=-1)
         y = ops.sum(ops.sum(masks, axis=2) * (rows + 0.5), axis=-1)

@@ -43,9 +43,7 @@ class Reconstruction(keras.Model):
 class Joint(keras.Model):
     """The loss (B,) of whole videos: the frames drawn from the cell's rollout, plus their reconstruction."""
 
-    def __init__(
-        self, encoder: Encoder, cell: Cell, decoder: Decoder, weight: float, on_lattice: bool
-    ) -> None:
+    def __init__(self, encoder: Encoder, cell: Cell, decoder: Decoder, weight: float, on_lattice: bool) -> None:
         super().__init__()
         self.encoder, self.cell, self.decoder = encoder, cell, decoder
         self.reconstruction_weight, self.on_lattice = weight, on_lattice
@@ -61,9 +59,7 @@ class Joint(keras.Model):
             predicted = ops.sum(ops.square(rolled - ops.stop_gradient(encoded)), axis=-1)
         else:
             predicted = squared_error(self.decoder(ops.concatenate([rolled, turn], axis=-1)), frames)
-        rebuilt = squared_error(
-            self.decoder(ops.concatenate([encoded, ops.stop_gradient(turn)], axis=-1)), frames
-        )
+        rebuilt = squared_error(self.decoder(ops.concatenate([encoded, ops.stop_gradient(turn)], axis=-1)), frames)
         seen = ops.reshape(batch["seen"], (-1, 1))
         losses = (predicted + self.reconstruction_weight * rebuilt) * seen[:, 0]
         return ops.mean(ops.reshape(losses, (-1, length)), axis=-1) + drift(

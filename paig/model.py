@@ -19,6 +19,7 @@ from harness.model import (
 )
 from harness.physics.population import Population, fit_states
 from paig.autoencoder import Autoencoder
+from paig.backdrops import strangers, transplant
 from paig.devices import choose_device
 from paig.settings import Settings
 from paig.start import find_start
@@ -40,6 +41,7 @@ class PAIG(Model):
         self.settings = checked_settings(Settings, settings)
         self.training_videos = self.settings.training_videos
         self.device = choose_device(device)
+        self.offsets = np.empty(0)
 
     def supports(self, problem: Problem) -> bool | str:
         return needs_one_tracked_object(problem)
@@ -48,8 +50,12 @@ class PAIG(Model):
         keras.utils.set_random_seed(self.seed)
         random = np.random.default_rng(self.seed)
         start = find_start(observations.frames)
+        if start is not None and strangers(observations.frames, start.plate).mean() > 0.25:
+            # No scene is common to the videos, so learn that of the first one.
+            start = find_start(observations.frames[:1])
         if start is None:
             raise Refusal("PAIG has nothing to learn: nothing moves in the observed frames.")
+        observations = transplant(observations, start)[0]
         scale = self.settings.template_scale if observations.times.size >= VIEWS_FOR_FINE_TEMPLATE else 1
         self.rotates = observations.system.rotates
         with self._placed():
@@ -60,9 +66,8 @@ class PAIG(Model):
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         height, width = self.network.start.plate.shape[:2]
         if observations.frames.shape[2:4] != (height, width):
-            raise Refusal(
-                f"checkpoint: this PAIG was trained on pictures of {width}×{height}; the dataset's differ."
-            )
+            raise Refusal(f"checkpoint: this PAIG was trained on pictures of {width}×{height}; the dataset's differ.")
+        observations, self.offsets = transplant(observations, self.network.start)
         with self._placed():
             tracks = self.network.track(observations)[0]
         scenes = fit_states(observations.system, self.population, tracks)[0]
@@ -71,7 +76,8 @@ class PAIG(Model):
 
     def render(self, states: np.ndarray) -> np.ndarray:
         with self._placed():
-            return self.network.draw(states[:, :, 0] * [1, 1, self.rotates])
+            offsets = self.offsets if len(self.offsets) == len(states) else np.zeros(len(states), np.float32)
+            return np.array(list(map(self.network.draw, states[:, :, 0] * [1, 1, self.rotates], offsets)))
 
     def encode(self, frames: np.ndarray) -> np.ndarray:
         with self._placed():

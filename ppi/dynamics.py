@@ -44,8 +44,6 @@ class Dynamics(nn.Module):
     def _linearise(self) -> None:
         self._poses, jacobian = linearise(self.system, self.scenes, self.times)
         count, size = self.scenes.shape
-        gain = eliminate(
-            jacobian[..., :2, :].reshape(count, -1, size), self.free, np.zeros(size, bool), 1e-8
-        )[0]
+        gain = eliminate(jacobian[..., :2, :].reshape(count, -1, size), self.free, np.zeros(size, bool), 1e-8)[0]
         self.base.copy_(torch.from_numpy(self._poses[:, :, 0]))
         self.response.copy_(torch.from_numpy(jacobian.reshape(count, -1, size) @ gain))

@@ -32,18 +32,14 @@ class ObjectField(nn.Module):
     radius: Tensor
     suppleness: Tensor
 
-    def __init__(
-        self, colour: Tensor, spread: Tensor, suppleness: Tensor, settings: Settings, seed: int
-    ) -> None:
+    def __init__(self, colour: Tensor, spread: Tensor, suppleness: Tensor, settings: Settings, seed: int) -> None:
         super().__init__()
         random, count = torch.Generator().manual_seed(seed), len(colour)
         self.register_buffer("colour", colour)
         self.register_buffer("suppleness", suppleness.reshape(-1, 1, 1))
         self.register_buffer("precision", torch.linalg.inv(4 * spread))
         self.register_buffer("radius", 2 * torch.linalg.det(spread)[:, None] ** 0.25)
-        frequencies = (
-            2 * math.pi * settings.feature_scale * torch.randn(2, settings.features, generator=random)
-        )
+        frequencies = 2 * math.pi * settings.feature_scale * torch.randn(2, settings.features, generator=random)
         self.register_buffer("frequencies", frequencies / self.radius[..., None])
         self.sharpness = nn.Parameter(torch.zeros(count, 1, 1))
         self.weights, self.biases = nn.ParameterList(), nn.ParameterList()
@@ -72,9 +68,7 @@ class ObjectField(nn.Module):
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             hidden = torch.baddbmm(bias, nn.functional.silu(hidden) if index else hidden, weight)
         colour, edge = hidden.split([3, 1], dim=-1)
-        opacity = unit_clamp(
-            0.5 + (self.inside(points)[..., None] + self.suppleness * edge) * self.sharpness.exp()
-        )
+        opacity = unit_clamp(0.5 + (self.inside(points)[..., None] + self.suppleness * edge) * self.sharpness.exp())
         return self.colour[:, None] + 0.1 * colour, opacity
 
 

@@ -46,9 +46,7 @@ class PPI(Model):
         super().__init__(seed)
         self.settings = checked_settings(Settings, settings)
         if device == "cuda" and not torch.cuda.is_available():
-            raise Refusal(
-                "device=cuda, but PyTorch sees no GPU. Use device=cpu, or install a CUDA build of torch."
-            )
+            raise Refusal("device=cuda, but PyTorch sees no GPU. Use device=cpu, or install a CUDA build of torch.")
         self.device = "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu"
         self.fitted = ""
         self.batches: list[Scene] = []
@@ -67,23 +65,15 @@ class PPI(Model):
 
     def _system(self, observations: Observations) -> System:
         size = np.array(observations.frames.shape[3:1:-1])
-        return (
-            Slanted(observations.system, size / 2, size.max())
-            if self.settings.homography
-            else observations.system
-        )
+        return Slanted(observations.system, size / 2, size.max()) if self.settings.homography else observations.system
 
     def _fit(self, observations: Observations, scenes: np.ndarray | None) -> None:
         size = max(1, BATCH_PIXELS[self.device] // observations.frames[0, ..., 0].size)
         self.batches, results = [], []
         for rows in np.array_split(np.arange(len(observations)), -(-len(observations) // size)):
             start = find_start(observations[rows], None if scenes is None else scenes[rows])
-            scene = self._scene(
-                observations.system.rotates, start.plate, start.colour, start.spread, start.suppleness
-            )
-            results.append(
-                (fit_pixels(scene, observations[rows], start, self.settings, self.seed), start.phase)
-            )
+            scene = self._scene(observations.system.rotates, start.plate, start.colour, start.spread, start.suppleness)
+            results.append((fit_pixels(scene, observations[rows], start, self.settings, self.seed), start.phase))
             self.batches.append(scene)
         self.scenes, self.phase = map(np.concatenate, zip(*results, strict=True))
 
@@ -98,9 +88,7 @@ class PPI(Model):
         poses = np.concatenate([snap(states[:, :, 0, :2], self.phase[:, None]), states[:, :, 0, 2:]], axis=-1)
         sizes = [len(scene.object.colour) for scene in self.batches]
         parts = torch.from_numpy(poses).float().to(self.device).split(sizes)
-        return np.concatenate(
-            [scene.draw(part).cpu().numpy() for scene, part in zip(self.batches, parts, strict=True)]
-        )
+        return np.concatenate([scene.draw(part).cpu().numpy() for scene, part in zip(self.batches, parts, strict=True)])
 
     def save(self, folder: Path) -> None:
         first = self.batches[0]

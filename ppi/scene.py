@@ -30,12 +30,8 @@ class Scene(nn.Module):
     def near(self, poses: Tensor) -> tuple[Tensor, Tensor]:
         """The pixels that the object may cover in each frame: flat indices (N, T, S), and which are real."""
         centres = self.centres(torch.arange(self.height * self.width, device=poses.device))
-        reached = torch.stack(
-            [self.object.reaches(self.local(centres, pose)) for pose in poses.split(1, dim=1)], dim=1
-        )
-        pixels = reached.byte().argsort(dim=-1, descending=True, stable=True)[
-            ..., : max(1, int(reached.sum(-1).max()))
-        ]
+        reached = torch.stack([self.object.reaches(self.local(centres, pose)) for pose in poses.split(1, dim=1)], dim=1)
+        pixels = reached.byte().argsort(dim=-1, descending=True, stable=True)[..., : max(1, int(reached.sum(-1).max()))]
         return pixels, reached.gather(-1, pixels)
 
     def blend(self, background: Tensor, pixels: Tensor, centres: Tensor, poses: Tensor) -> Tensor:

@@ -66,6 +66,4 @@ def find_start(observations: Observations, scenes: np.ndarray | None = None) -> 
         free = np.ones(scenes.shape, bool)
     turns = np.nan_to_num(system.simulate(scenes, observations.times)[:, :, 0, 2]) * system.rotates
     colour, spread = map(np.array, zip(*map(_looks, frames, shares, turns), strict=True))
-    return Start(
-        plates / 255, colour, spread, np.where(jagged, JAGGED_SUPPLENESS, 1.0), track, phase, scenes, free
-    )
+    return Start(plates / 255, colour, spread, np.where(jagged, JAGGED_SUPPLENESS, 1.0), track, phase, scenes, free)

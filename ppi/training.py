@@ -22,7 +22,8 @@ class Adam:
     """torch's Adam through its function. Its class imports the compiler, which takes longer than a short fit."""
 
     def __init__(self, module: nn.Module, rate: float) -> None:
-        self.parameters, self.rate = list(module.parameters()), rate
+        self.parameters: list[Tensor] = list(module.parameters())
+        self.rate = rate
         self.means, self.squares = ([torch.zeros_like(p) for p in self.parameters] for _ in range(2))
         self.steps = [p.new_zeros(()) for p in self.parameters]
 
@@ -57,9 +58,7 @@ def _tensor(array: np.ndarray, like: Tensor) -> Tensor:
     return torch.as_tensor(array, dtype=torch.float32, device=like.device)
 
 
-def fit_pixels(
-    scene: Scene, observations: Observations, start: Start, settings: Settings, seed: int
-) -> np.ndarray:
+def fit_pixels(scene: Scene, observations: Observations, start: Start, settings: Settings, seed: int) -> np.ndarray:
     """Train `scene` in place, and return the packed scenes (N, P) that explain the pixels best."""
     like, failed = scene.background.coefficients, np.isnan(start.scenes).any(axis=1)
     # A video drawn at whole pixels shows nothing finer than its track, so there only appearance is fitted.

@@ -13,10 +13,7 @@ from harness.video.decode import Recording
 
 def numbered(count=12):
     """Frames of 64×48 with a red top-left corner, whose brightness elsewhere gives their index."""
-    frames = (
-        np.full((count, 48, 64, 3), 15, np.uint8)
-        * np.arange(1, count + 1, dtype=np.uint8)[:, None, None, None]
-    )
+    frames = np.full((count, 48, 64, 3), 15, np.uint8) * np.arange(1, count + 1, dtype=np.uint8)[:, None, None, None]
     frames[:, :16, :16] = (255, 0, 0)
     return frames
 
@@ -73,9 +70,7 @@ def test_a_rotation_tag_is_applied(degrees):
 
 def test_pixels_are_made_square():
     recording = Recording(
-        write(
-            "a.mp4", prepare=lambda stream: setattr(stream.codec_context, "sample_aspect_ratio", Fraction(2))
-        )
+        write("a.mp4", prepare=lambda stream: setattr(stream.codec_context, "sample_aspect_ratio", Fraction(2)))
     )
     check(recording, numbered().repeat(2, axis=2))
 

@@ -17,9 +17,7 @@ def test_the_object_is_drawn_at_its_stored_position(experiment):
     assert data["test/frames"].shape == (3, 42, 48, 48, 3)
     positions = data["test/positions"][:, :, 0]
     inside = ((positions > 4) & (positions < 44)).all(axis=-1)
-    np.testing.assert_allclose(
-        centre_of_mass(data["test/frames"][..., 0])[inside], positions[inside], atol=0.03
-    )
+    np.testing.assert_allclose(centre_of_mass(data["test/frames"][..., 0])[inside], positions[inside], atol=0.03)
     np.testing.assert_array_equal(data["test/masks"], data["test/frames"][..., 0] >= 128)
     assert Path("data.sheet.png").exists()
 
@@ -30,9 +28,7 @@ def test_blog_style_has_hard_edges_whole_pixels_and_euler_steps():
     assert (data["test/masks"].sum(axis=(2, 3)) == 25).all()
     steps = 10 * np.arange(7)
     fallen = 9.81 * 0.03**2 * steps * (steps - 1) / 2
-    np.testing.assert_array_equal(
-        data["test/positions"][0, :7, 0, 1], np.floor(29 - 0.99 * 26 + fallen) + 0.5
-    )
+    np.testing.assert_array_equal(data["test/positions"][0, :7, 0, 1], np.floor(29 - 0.99 * 26 + fallen) + 0.5)
 
 
 def test_an_inclined_block_can_slide_left():
@@ -90,8 +86,6 @@ def test_impossible_settings_are_refused(experiment, override, named):
 
 
 def test_the_command_caches_in_datasets():
-    printed = physvid(
-        "generate", "pendulum", "experiment.train=1", "experiment.valid=0", "experiment.test=1"
-    ).stdout
+    printed = physvid("generate", "pendulum", "experiment.train=1", "experiment.valid=0", "experiment.test=1").stdout
     assert Path(printed.strip()).parent == Path("datasets")
     assert len(arrays(printed.strip())["train/frames"]) == 1

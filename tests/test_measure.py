@@ -19,9 +19,7 @@ from tests.helpers import make_clip, physvid, shoot
 
 def values(system, frames=None, **options):
     path = "clip.mp4" if frames is None else save(Path("clip.mp4"), frames)
-    return {
-        name: found.value for name, found in measure(path, system, refine=False, **options).parameters.items()
-    }
+    return {name: found.value for name, found in measure(path, system, refine=False, **options).parameters.items()}
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
@@ -35,9 +33,7 @@ def test_a_held_start_a_shadow_drift_and_flicker(system):
 def test_a_sideways_camera_and_an_elasticity_for_each_impact():
     shot, frames = shoot("bouncing_ball", seconds=2.6)
     found = values("bouncing_ball", map(np.rot90, frames))
-    assert [found["elasticity_1"], found["elasticity_2"]] == pytest.approx(
-        [shot.truth["elasticity"]] * 2, rel=0.02
-    )
+    assert [found["elasticity_1"], found["elasticity_2"]] == pytest.approx([shot.truth["elasticity"]] * 2, rel=0.02)
     assert found["scale"] == pytest.approx(shot.truth["gravity"] / 9.81, rel=0.01)
 
 
@@ -47,9 +43,7 @@ def test_an_object_of_four_pixels():
 
 
 def test_an_object_that_never_clears_its_own_place():
-    _, frames = shoot(
-        "sliding_block", radius=32, seconds=1.2, path=lambda t: np.c_[95 + 20 * t**2, 85 + 5 * t**2]
-    )
+    _, frames = shoot("sliding_block", radius=32, seconds=1.2, path=lambda t: np.c_[95 + 20 * t**2, 85 + 5 * t**2])
     assert values("sliding_block", frames)["acceleration"] == pytest.approx(np.hypot(40, 10), rel=0.03)
 
 
@@ -72,9 +66,7 @@ def test_each_way_to_give_a_scale():
 def test_derived_values():
     rate = make_clip("clip.mp4", "pendulum").truth["g_over_l"]
     found = values("pendulum")
-    assert (found["period"], found["length"]) == pytest.approx(
-        (2 * np.pi / np.sqrt(rate), 9.81 / rate), rel=0.005
-    )
+    assert (found["period"], found["length"]) == pytest.approx((2 * np.pi / np.sqrt(rate), 9.81 / rate), rel=0.005)
     assert values("pendulum", length=0.5)["gravity"] == pytest.approx(rate / 2, rel=0.005)
     truth = make_clip("clip.mp4", "sliding_block").truth
     slope = np.radians(truth["inclination"])
@@ -132,6 +124,26 @@ def test_the_wrong_system_gives_no_number(filmed, asked):
         values(asked)
 
 
+@pytest.mark.parametrize(
+    ("asked", "path"),
+    [
+        ("thrown_ball", lambda t: np.c_[120 + 70 * np.sin(3 * t), 90 + 70 * np.cos(3 * t)]),
+        ("pendulum", lambda t: np.c_[120 + 0 * t, 90 + 60 * np.cos(5 * t)]),
+    ],
+)
+def test_motion_that_only_resembles_the_system_gives_no_number(asked, path):
+    make_clip("clip.mp4", "oscillator", path=path, seconds=4)
+    with pytest.raises(Refusal, match=asked):
+        values(asked)
+
+
+def test_a_long_fast_oscillation_is_not_aliased():
+    make_clip(
+        "clip.mp4", "oscillator", path=lambda t: np.c_[60 + 0 * t, 45 + 25 * np.cos(35 * t)], seconds=20, size=(120, 90)
+    )
+    assert values("oscillator")["k_over_m"] == pytest.approx(35**2, rel=0.001)
+
+
 def test_a_throw_gives_no_elasticity():
     shot = make_clip("clip.mp4", "thrown_ball")
     found = values("bouncing_ball")
@@ -169,31 +181,22 @@ def test_intervals_hold_the_truth_under_correlated_noise(memory):
         noise[:, step] = memory * noise[:, step - 1] + np.sqrt(1 - memory**2) * noise[:, step]
     tracks = Tracks(np.tile(times, (60, 1)), system.simulate(scene, times)[..., :2] + noise)
     fits = fit_tracks(system, tracks, noise=None).scenes
-    errors = np.sqrt(
-        [scene_covariance(system, fit, tracks[row : row + 1])[0, 0] for row, fit in enumerate(fits)]
-    )
+    errors = np.sqrt([scene_covariance(system, fit, tracks[row : row + 1])[0, 0] for row, fit in enumerate(fits)])
     scores = np.abs(fits[:, 0] - 300) / errors
     assert (scores < 1.96).mean() >= 0.88 and np.median(scores) > 0.3
 
 
 def test_the_commands_write_their_files():
     shot = make_clip("été: $1 (a).mp4", "thrown_ball")
-    printed = physvid(
-        "measure", "été: $1 (a).mp4", "--system", "thrown_ball", "--start", "0.1", "--out", "out"
-    ).stdout
+    printed = physvid("measure", "été: $1 (a).mp4", "--system", "thrown_ball", "--start", "0.1", "--out", "out").stdout
     result = json.loads(Path("out/measurement.json").read_text())
     gravity = result["parameters"]["gravity"]
     assert gravity["value"] == pytest.approx(shot.truth["gravity"], rel=0.005) and gravity["unit"] == "px/s²"
     assert "±" in printed and result["refined_on_pixels"] and result["frames"][0] == 3
     track = np.array(
-        [
-            list(map(float, row))
-            for row in list(csv.reader(Path("out/track.csv").read_text().splitlines()))[1:]
-        ]
+        [list(map(float, row)) for row in list(csv.reader(Path("out/track.csv").read_text().splitlines()))[1:]]
     )
     np.testing.assert_allclose(track[:, 2:4], shot.path(track[:, 1]), atol=0.6)
     assert len(Recording(Path("out/overlay.mp4"))) == len(track)
     physvid("preview", "été: $1 (a).mp4", "--out", "out")
-    assert {"fit.png", "masks.png", "preview.png", "frame.png"} <= {
-        path.name for path in Path("out").iterdir()
-    }
+    assert {"fit.png", "masks.png", "preview.png", "frame.png"} <= {path.name for path in Path("out").iterdir()}

@@ -47,18 +47,14 @@ def test_the_future_and_the_truth_change_no_prediction(model, bounce):
     assert {"metrics.json", "config.yaml", "strip.png", "animation.gif", "trajectory.png"} <= {
         path.name for path in Path("first").iterdir()
     }
-    scenes = {
-        name.removeprefix("scenes/"): value for name, value in first.items() if name.startswith("scenes/")
-    }
+    scenes = {name.removeprefix("scenes/"): value for name, value in first.items() if name.startswith("scenes/")}
     if scenes:
         again = get_system("bouncing_ball").poses(np, scenes, np.arange(12, 42) * 0.3)
         np.testing.assert_allclose(again[..., :2], first["positions"], atol=1e-6)
         assert medians("first")["gravity_error"] < 0.03
 
 
-@pytest.mark.parametrize(
-    "experiment", ["pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator"]
-)
+@pytest.mark.parametrize("experiment", ["pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator"])
 def test_ppi_solves(experiment):
     run_quickly("ppi", make_dataset("data.h5", experiment), "run", "model.steps=400")
     scores = medians("run")
@@ -68,16 +64,24 @@ def test_ppi_solves(experiment):
 @pytest.mark.parametrize(("experiment", "backend"), [("pendulum", "tensorflow"), ("sliding_block", "torch")])
 def test_paig_solves(experiment, backend):
     data = make_dataset("data.h5", experiment, "experiment.train=48")
-    run_quickly(
-        "paig", data, "run", "model.autoencoder_steps=80", "model.joint_steps=60", KERAS_BACKEND=backend
-    )
+    run_quickly("paig", data, "run", "model.autoencoder_steps=80", "model.joint_steps=60", KERAS_BACKEND=backend)
     assert medians("run")["psnr_visible"] > 42
 
 
+def test_paig_follows_the_object_in_front_of_each_videos_own_scene(bounce):
+    with edited(bounce, "rooms.h5") as file:
+        for split in ("train", "test"):
+            frames = file[f"{split}/frames"][:]
+            scenes = (
+                np.random.default_rng(len(frames)).uniform(0, 120, (len(frames), 1, 4, 4, 3)).repeat(8, 2).repeat(8, 3)
+            )
+            file[f"{split}/frames"][:] = frames + (1 - frames[..., :1] / 255) * scenes
+    run_quickly("paig", "rooms.h5", "run", "model.autoencoder_steps=60", "model.joint_steps=60")
+    assert medians("run")["psnr_visible"] > 35 and medians("run")["gravity_error"] < 0.01
+
+
 def test_a_file_with_only_the_required_parts_runs_without_a_leak():
-    frames = arrays(make_dataset("full.h5", "sliding_block", "experiment.look.background=[40,90,60]"))[
-        "test/frames"
-    ]
+    frames = arrays(make_dataset("full.h5", "sliding_block", "experiment.look.background=[40,90,60]"))["test/frames"]
     with h5py.File("plain.h5", "w") as file:
         file.attrs.update(format_version=1, system="sliding_block", observed_frames=12)
         file["test/frames"], file["test/times"] = frames, np.tile(100 + 0.3 * np.arange(42), (3, 1))

@@ -47,9 +47,7 @@ def test_pendulum_matches_scipy(rate, damping, angle):
         return state[1], -rate * np.sin(state[0]) - damping * state[1]
 
     true = solve_ivp(slope, (0, UNEVEN[-1]), [angle, 0], t_eval=UNEVEN, rtol=1e-10, atol=1e-10).y[0]
-    found = path(
-        "pendulum", UNEVEN, g_over_l=rate, damping=damping, pivot_x=3, pivot_y=-4, length=10, angle=angle
-    )
+    found = path("pendulum", UNEVEN, g_over_l=rate, damping=damping, pivot_x=3, pivot_y=-4, length=10, angle=angle)
     np.testing.assert_allclose(found, np.c_[3 + 10 * np.sin(true), -4 + 10 * np.cos(true)], atol=0.02)
 
 
@@ -63,29 +61,19 @@ def test_pendulum_returns_after_its_elliptic_period(angle):
 def test_runge_kutta_is_of_fourth_order():
     system = get_system("pendulum")
     values = system.unpack(system.pack(SCENES["pendulum"]))
-    coarse, fine, exact = (
-        system.trajectory(np, values, np.array([2.0]), steps).item() for steps in (40, 80, 2000)
-    )
+    coarse, fine, exact = (system.trajectory(np, values, np.array([2.0]), steps).item() for steps in (40, 80, 2000))
     assert (coarse - exact) / (fine - exact) == pytest.approx(16, rel=0.2)
 
 
 def test_oscillator_matches_its_closed_form():
     frequency = np.sqrt(9 - 0.15**2)
-    true = (
-        5
-        * np.exp(-0.15 * UNEVEN)
-        * (np.cos(frequency * UNEVEN) + 0.15 / frequency * np.sin(frequency * UNEVEN))
-    )
-    found = path(
-        "oscillator", UNEVEN, k_over_m=9, damping=0.3, rest_x=1, rest_y=2, direction=np.pi / 2, extension=5
-    )
+    true = 5 * np.exp(-0.15 * UNEVEN) * (np.cos(frequency * UNEVEN) + 0.15 / frequency * np.sin(frequency * UNEVEN))
+    found = path("oscillator", UNEVEN, k_over_m=9, damping=0.3, rest_x=1, rest_y=2, direction=np.pi / 2, extension=5)
     np.testing.assert_allclose(found, np.c_[np.ones(30), 2 + true], atol=1e-3)
 
 
 def test_throw_and_slide_match_their_closed_forms():
-    np.testing.assert_allclose(
-        path("thrown_ball", [2], gravity=10, x=1, y=5, velocity_x=3, velocity_y=-4), [[7, 17]]
-    )
+    np.testing.assert_allclose(path("thrown_ball", [2], gravity=10, x=1, y=5, velocity_x=3, velocity_y=-4), [[7, 17]])
     leftwards = dict(acceleration=-5, direction=-np.arctan2(3, 4), x=20, y=1)
     np.testing.assert_allclose(path("sliding_block", [2], **leftwards), [[12, 7]])
     assert get_system("sliding_block").report(leftwards) == pytest.approx(
@@ -122,17 +110,12 @@ def test_bounce_matches_scipys_events(gravity, elasticity, height, speed):
         velocity_x=1.5,
         velocity_y=-speed,
     )
-    np.testing.assert_allclose(
-        path("bouncing_ball", UNEVEN, **values), np.c_[2 + 1.5 * UNEVEN, 30 - true], atol=1e-3
-    )
+    np.testing.assert_allclose(path("bouncing_ball", UNEVEN, **values), np.c_[2 + 1.5 * UNEVEN, 30 - true], atol=1e-3)
 
 
 def test_ball_comes_to_rest_when_the_series_of_flights_ends():
     # It falls for 1 s, and its flights last 1, 1/2, 1/4, ... s.
-    heights = (
-        5
-        - path("bouncing_ball", [1.5, 2.25, 3, 3.1, 1e6], gravity=10, elasticity=0.5, floor=5, x=0, y=0)[:, 1]
-    )
+    heights = 5 - path("bouncing_ball", [1.5, 2.25, 3, 3.1, 1e6], gravity=10, elasticity=0.5, floor=5, x=0, y=0)[:, 1]
     np.testing.assert_allclose(heights, [1.25, 0.3125, 0, 0, 0], atol=1e-9)
 
 
@@ -140,9 +123,7 @@ def test_ball_comes_to_rest_when_the_series_of_flights_ends():
 def test_small_euler_steps_approach_the_trajectory(name):
     system, times = get_system(name), UNEVEN[:15]
     values = system.unpack(system.pack(SCENES[name] | {"first_loss": 0}))
-    np.testing.assert_allclose(
-        euler(system, values, times, 500, True), system.trajectory(np, values, times), atol=0.06
-    )
+    np.testing.assert_allclose(euler(system, values, times, 500, True), system.trajectory(np, values, times), atol=0.06)
 
 
 @pytest.mark.parametrize("name", SCENES)

@@ -75,9 +75,7 @@ def test_the_studys_names_give_the_truth():
     )
     ball, pendulum, block = (setup.sources for setup in find_setups(Path("raw")))
     assert pendulum == [
-        Source(
-            Path("raw/pendulum_45/a.mp4"), Options(masks="video"), {"length": 0.45, "g_over_l": 9.81 / 0.45}
-        )
+        Source(Path("raw/pendulum_45/a.mp4"), Options(masks="video"), {"length": 0.45, "g_over_l": 9.81 / 0.45})
     ]
     assert block[0].truth == pytest.approx({"inclination": 21.45}, abs=0.01) and ball[0].truth == {}
 
@@ -122,9 +120,7 @@ def test_a_manifest_saved_on_windows(encoding):
         "options": {"frames": "2:9", "capture-fps": "240"},
     }
     Path("clips.json").write_text(json.dumps([entry], ensure_ascii=False, indent=1), encoding, newline="\r\n")
-    assert find_setups(Path())[0].sources == [
-        Source(Path("day 1/é.mp4"), Options(frames="2:9", capture_fps=240))
-    ]
+    assert find_setups(Path())[0].sources == [Source(Path("day 1/é.mp4"), Options(frames="2:9", capture_fps=240))]
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,4 @@ class Background(Model):
     uses_masks = True
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
-        return Prediction(
-            np.rint(plates(observations)).astype(np.uint8)[:, None].repeat(times.shape[1], axis=1)
-        )
+        return Prediction(np.rint(plates(observations)).astype(np.uint8)[:, None].repeat(times.shape[1], axis=1))

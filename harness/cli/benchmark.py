@@ -9,12 +9,8 @@ from harness.errors import Refusal
 
 
 def generate(
-    experiment: Annotated[
-        str, Argument(help="Such as pendulum, sliding_block, bouncing_ball or thrown_ball.")
-    ],
-    overrides: Annotated[
-        list[str] | None, Argument(help="As in Hydra: style=blog experiment.size=64")
-    ] = None,
+    experiment: Annotated[str, Argument(help="Such as pendulum, sliding_block, bouncing_ball or thrown_ball.")],
+    overrides: Annotated[list[str] | None, Argument(help="As in Hydra: style=blog experiment.size=64")] = None,
     out: Annotated[Path | None, Option(help="The file to write. By default, one in datasets/.")] = None,
 ) -> None:
     """Write a synthetic dataset and its contact sheet."""

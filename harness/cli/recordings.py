@@ -10,30 +10,18 @@ from harness.errors import Refusal
 
 SYSTEMS = "pendulum, sliding_block, bouncing_ball, thrown_ball or oscillator."
 Video = Annotated[Path, Argument(help="A video, or a folder of numbered pictures.")]
-Frames = Annotated[
-    str | None, Option(metavar="A:B", help="Decoded frames from 0, without B. By default, all.")
-]
+Frames = Annotated[str | None, Option(metavar="A:B", help="Decoded frames from 0, without B. By default, all.")]
 Start = Annotated[float | None, Option(help="Where to begin, in seconds as a player shows them.")]
 End = Annotated[float | None, Option(help="Where to stop, in seconds as a player shows them.")]
-CaptureFps = Annotated[
-    float | None, Option(help="The rate that slow motion, or a folder of pictures, was shot at.")
-]
+CaptureFps = Annotated[float | None, Option(help="The rate that slow motion, or a folder of pictures, was shot at.")]
 PixelsPerMetre = Annotated[float | None, Option(help="The scale in the plane of the motion.")]
-Scale = Annotated[
-    str | None, Option(metavar="X1,Y1,X2,Y2,METRES", help="Two points, and their true distance.")
-]
-ObjectSize = Annotated[
-    float | None, Option(metavar="METRES", help="A ball's diameter, or a block's long side.")
-]
-Point = Annotated[
-    str | None, Option(metavar="X,Y", help="A point that the object passes, to pick it among several.")
-]
+Scale = Annotated[str | None, Option(metavar="X1,Y1,X2,Y2,METRES", help="Two points, and their true distance.")]
+ObjectSize = Annotated[float | None, Option(metavar="METRES", help="A ball's diameter, or a block's long side.")]
+Point = Annotated[str | None, Option(metavar="X,Y", help="A point that the object passes, to pick it among several.")]
 Masks = Annotated[
     str | None, Option(help="auto (the default); video, for a <name>_mask video beside the clip; or colour.")
 ]
-ColourRange = Annotated[
-    str | None, Option(metavar="R1,G1,B1,R2,G2,B2", help="The colours that --masks colour keeps.")
-]
+ColourRange = Annotated[str | None, Option(metavar="R1,G1,B1,R2,G2,B2", help="The colours that --masks colour keeps.")]
 Style = Annotated[str, Option(help="default, or blog for the study's conversion.")]
 
 
@@ -55,19 +43,13 @@ def measure(
     pixels_per_metre: PixelsPerMetre = None,
     scale: Scale = None,
     object_size: ObjectSize = None,
-    length: Annotated[
-        float | None, Option(metavar="METRES", help="A pendulum's length, which gives g.")
-    ] = None,
+    length: Annotated[float | None, Option(metavar="METRES", help="A pendulum's length, which gives g.")] = None,
     point: Point = None,
     masks: Masks = None,
     colour_range: ColourRange = None,
-    slanted: Annotated[
-        bool, Option("--slanted", help="Allow for a camera that sees the motion at a slant.")
-    ] = False,
+    slanted: Annotated[bool, Option("--slanted", help="Allow for a camera that sees the motion at a slant.")] = False,
     refine: Annotated[bool, Option(help="End with a fit to the pixels, where torch is installed.")] = True,
-    out: Annotated[
-        Path | None, Option(help="The folder to write. By default, a new one in measurements/.")
-    ] = None,
+    out: Annotated[Path | None, Option(help="The folder to write. By default, a new one in measurements/.")] = None,
 ) -> None:
     """Get physical values, with error bars, from one video."""
     import harness.measure
@@ -85,9 +67,7 @@ def preview(
     start: Start = None,
     end: End = None,
     count: Annotated[int, Option(min=1, max=60, help="How many frames to show.")] = 12,
-    out: Annotated[
-        Path | None, Option(help="The folder to write. By default, a new one in measurements/.")
-    ] = None,
+    out: Annotated[Path | None, Option(help="The folder to write. By default, a new one in measurements/.")] = None,
 ) -> None:
     """Draw numbered frames with pixel axes, to read --frames, --scale and --point from."""
     from harness.files import fresh_folder

@@ -40,17 +40,14 @@ class Setup:
 def videos_in(folder: Path) -> list[Path]:
     """The recordings anywhere under a folder, without mask videos and hidden files."""
     found = (
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in VIDEO_SUFFIXES and path.name[0] != "."
+        path for path in sorted(folder.rglob("*")) if path.suffix.lower() in VIDEO_SUFFIXES and path.name[0] != "."
     )
     return [path for path in found if not re.fullmatch(r"masks|.*_mask", path.stem.lower())]
 
 
 def _sources(folder: Path, truth: dict[str, float]) -> list[Source]:
     return [
-        Source(path, Options(masks="video" if mask_video_beside(path) else "auto"), truth)
-        for path in videos_in(folder)
+        Source(path, Options(masks="video" if mask_video_beside(path) else "auto"), truth) for path in videos_in(folder)
     ]
 
 
@@ -98,9 +95,7 @@ def _classified(path: Path) -> Iterator[Setup]:
             try:
                 entry = published.get(key, {}).get(folder.name, {})
                 known = {
-                    name: float(one["mean"])
-                    for name, one in entry.items()
-                    if isinstance(one, dict) and "mean" in one
+                    name: float(one["mean"]) for name, one in entry.items() if isinstance(one, dict) and "mean" in one
                 }
             except (AttributeError, TypeError, ValueError) as error:
                 raise Refusal(
@@ -129,9 +124,7 @@ def find_setups(folder: Path) -> list[Setup]:
     # Look upwards too: inside IRIS, pendulum_45 means degrees, and must not be read as the study's centimetres.
     for root in (folder, *folder.parents[:2]):
         if (root / TRUTH).is_file() and (setups := list(_classified(root / TRUTH))):
-            return [
-                setup for setup in setups if setup.sources and setup.sources[0].path.is_relative_to(folder)
-            ]
+            return [setup for setup in setups if setup.sources and setup.sources[0].path.is_relative_to(folder)]
     if setup := _named(folder):
         return [setup]
     below = (path for path in sorted(folder.glob("*/")) if path.name[0] != "." and not path.is_symlink())
@@ -155,8 +148,6 @@ def setup_of(source: Path, system: str | None, options: dict[str, Any]) -> Setup
             sources=[replace(one, options=replace(one.options, **options)) for one in known[0].sources],
         )
     if system is None:
-        raise Refusal(
-            f"{source}: no such file." if not source.exists() else f"Say what {source} shows with --system."
-        )
+        raise Refusal(f"{source}: no such file." if not source.exists() else f"Say what {source} shows with --system.")
     paths = videos_in(source) if source.is_dir() else []
     return Setup(source.stem, system, [Source(path, Options(**options)) for path in paths or [source]])

@@ -11,7 +11,8 @@ from harness.data.sheet import write_contact_sheet
 from harness.errors import Refusal
 from harness.physics.fit import FEWEST_POINTS
 from harness.physics.system import System
-from harness.tracking.follow import Following, follow
+from harness.tracking.follow import follow
+from harness.tracking.following import Following
 from harness.tracking.options import Options
 from harness.tracking.segment import segment
 from harness.video.crop import Crop
@@ -82,9 +83,7 @@ def _observed_frames(takes: list[Take], style: str, length: int) -> int:
     needed = []
     for take in takes:
         times, system = take.following.clip.times[take.rows(style)], take.following.system
-        needed.append(
-            np.searchsorted(times - times[0], system.revealed_after(system.unpack(take.following.scene)))
-        )
+        needed.append(np.searchsorted(times - times[0], system.revealed_after(system.unpack(take.following.scene))))
     return max(half, int(min(np.median(needed) + 1, MOST_OBSERVED * length)))
 
 
@@ -112,9 +111,7 @@ def _windows(
         # Squashing the picture changes lengths and angles by direction.
         truth = {name: value for name, value in truth.items() if name not in (*lengths, "inclination")}
     parameters = {name: np.full(count, value) for name, value in truth.items()}
-    videos = Videos(
-        frames, clip.times[rows] - clip.times[rows[:, :1]], masks, poses[:, :, None, :2], parameters
-    )
+    videos = Videos(frames, clip.times[rows] - clip.times[rows[:, :1]], masks, poses[:, :, None, :2], parameters)
     origin = {
         "file": [str(take.source.path)] * count,
         "frames": rows + clip.frames.start,
@@ -136,9 +133,7 @@ def check_style(style: str) -> None:
         raise Refusal(f"--style must be one of {', '.join(STYLES)}, not '{style}'.")
 
 
-def write_takes(
-    takes: list[Take], system: System, path: Path, style: str, experiment: str | None = None
-) -> None:
+def write_takes(takes: list[Take], system: System, path: Path, style: str, experiment: str | None = None) -> None:
     """Write repeats of one setup, all filmed at one size, as a dataset."""
     crop, length = _crop(takes, style), min(WINDOW, *(len(take.rows(style)) for take in takes))
     observed = _observed_frames(takes, style, length)
@@ -163,7 +158,5 @@ def convert(sources: list[Source], system: System, path: Path, style: str = "def
     takes = [Take.of(source, system) for source in sources]
     for take in takes:
         if take.following.clip.size != takes[0].following.clip.size:
-            raise Refusal(
-                f"{take.source.path} has another shape than {sources[0].path}; convert them separately."
-            )
+            raise Refusal(f"{take.source.path} has another shape than {sources[0].path}; convert them separately.")
     write_takes(takes, system, path, style)

@@ -26,17 +26,11 @@ def _fetch_clip(clip: dict[str, Any], folder: Path) -> None:
             shutil.copyfile(cached, partial)
             return
         with zipfile.ZipFile(cached) as archive:
-            videos = [
-                member
-                for member in archive.infolist()
-                if Path(member.filename).suffix.lower() in VIDEO_SUFFIXES
-            ]
+            videos = [member for member in archive.infolist() if Path(member.filename).suffix.lower() in VIDEO_SUFFIXES]
             if not videos:
                 raise ValueError("the archive holds no video")
             same_kind = [
-                member
-                for member in videos
-                if member.filename.lower().endswith(Path(clip["file"]).suffix.lower())
+                member for member in videos if member.filename.lower().endswith(Path(clip["file"]).suffix.lower())
             ]
             partial.write_bytes(archive.read(max(same_kind or videos, key=lambda member: member.file_size)))
 
@@ -71,9 +65,5 @@ def fetch_study(folder: Path, fail: Callable[[Refusal], None]) -> list[Path]:
         return [Path(kagglehub.dataset_download(STUDY))]
     except (OSError, ValueError, RuntimeError) as error:
         address = f"https://www.kaggle.com/datasets/{STUDY}"
-        fail(
-            Refusal(
-                f"Could not download ({type(error).__name__}). Unpack the archive at {address} into {folder}"
-            )
-        )
+        fail(Refusal(f"Could not download ({type(error).__name__}). Unpack the archive at {address} into {folder}"))
         return []

@@ -64,9 +64,7 @@ def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[s
         yield from (future.result() for future in waiting)
 
 
-def ensure_dataset(
-    experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None
-) -> Path:
+def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None) -> Path:
     """The dataset with these settings, at `path` or in the cache `folder`. It is built if it is not there."""
     check_experiment(experiment)
     if seed < 0:
@@ -87,9 +85,7 @@ def ensure_dataset(
     with FileLock(path.with_name(f".{path.name}.lock")):
         if stored_settings(path) != settings:
             labels = {"experiment": experiment.name, "style": style.name}
-            with create_dataset(
-                path, experiment.system, experiment.observed_frames, settings, **labels
-            ) as file:
+            with create_dataset(path, experiment.system, experiment.observed_frames, settings, **labels) as file:
                 for split, first, packed in _blocks(experiment, style, seed):
                     write_videos(file, split, getattr(experiment, split), first, packed)
             write_contact_sheet(path)

@@ -51,14 +51,10 @@ def check_array(group: h5py.Group, name: str, shape: tuple[int | str, ...], kind
     if not isinstance(array, h5py.Dataset):
         raise Refusal(f"{where} is missing.")
     found = array.shape or ()
-    if len(found) != len(shape) or any(
-        a != b and isinstance(b, int) for a, b in zip(found, shape, strict=True)
-    ):
+    if len(found) != len(shape) or any(a != b and isinstance(b, int) for a, b in zip(found, shape, strict=True)):
         raise Refusal(f"{where} has shape {found}; it must be ({', '.join(map(str, shape))}).")
     if array.dtype.kind not in kinds:
-        raise Refusal(
-            f"{where} has type {array.dtype}; it must hold {'numbers' if 'f' in kinds else 'uint8'}."
-        )
+        raise Refusal(f"{where} has type {array.dtype}; it must hold {'numbers' if 'f' in kinds else 'uint8'}.")
     return array
 
 

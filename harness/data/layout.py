@@ -85,9 +85,7 @@ class Dataset:
             # Masks saved as pictures mark a lone object with 255.
             masks = ((masks > 0) if self.system.objects == 1 else masks).astype(np.uint8)
         positions = read(group["positions"], *cut).astype(float) if "positions" in group else None
-        parameters = {
-            name: read(array, cut[0]).astype(float) for name, array in group.get("parameters", {}).items()
-        }
+        parameters = {name: read(array, cut[0]).astype(float) for name, array in group.get("parameters", {}).items()}
         return Videos(read(group["frames"], *cut), times, masks, positions, parameters)
 
     def _whole_number(self, name: str) -> int:
@@ -149,9 +147,7 @@ def stored_settings(path: Path) -> Any:
 
 def check_replaceable(path: Path) -> None:
     if path.exists() and stored_settings(path) is None:
-        raise Refusal(
-            f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name."
-        )
+        raise Refusal(f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name.")
 
 
 @contextmanager
@@ -182,9 +178,7 @@ def pack(videos: Videos) -> Packed:
     }
     if videos.positions is not None:
         numbers["positions"] = videos.positions.astype(np.float32)
-    return Packed(
-        {name: (a.shape[1:], compress(a)) for name, a in pictures.items() if a is not None}, numbers
-    )
+    return Packed({name: (a.shape[1:], compress(a)) for name, a in pictures.items() if a is not None}, numbers)
 
 
 def write_videos(file: h5py.File, split: str, total: int, first: int, packed: Packed) -> None:
@@ -193,6 +187,4 @@ def write_videos(file: h5py.File, split: str, total: int, first: int, packed: Pa
     for name, (shape, chunks) in packed.pictures.items():
         store(group[name] if name in group else create_videos(group, name, (total, *shape)), first, chunks)
     for name, values in packed.numbers.items():
-        group.require_dataset(name, (total, *values.shape[1:]), values.dtype)[first : first + len(values)] = (
-            values
-        )
+        group.require_dataset(name, (total, *values.shape[1:]), values.dtype)[first : first + len(values)] = values

@@ -1,7 +1,7 @@
 """The real benchmark: one dataset for each setup in a folder of recordings."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -38,7 +38,8 @@ def convert_collection(
 ) -> None:
     """Convert all that the folders `raws` hold. Each dataset goes to `done`; a bad recording goes to `fail`."""
     check_style(style)
-    setups, names = [], set()
+    setups: list[Setup] = []
+    uses: Counter[str] = Counter()
     for raw in raws:
         found = find_setups(raw.resolve()) if raw.is_dir() else []
         if not found:
@@ -49,11 +50,9 @@ def convert_collection(
     for setup in setups:
         for takes in _takes_by_size(setup, fail):
             experiment = f"{setup.system}_real"
-            name = base = f"{experiment}-{style}-" + re.sub(r"[^\w.-]+", "_", setup.name)
-            while name.lower() in names:
-                name = f"{base}-{len(names)}"
-                base = name
-            names.add(name.lower())
+            name = f"{experiment}-{style}-" + re.sub(r"[^\w.-]+", "_", setup.name)
+            uses[name.lower()] += 1
+            name += f"~{uses[name.lower()]}" if uses[name.lower()] > 1 else ""
             try:
                 write_takes(takes, get_system(setup.system), folder / f"{name}.h5", style, experiment)
                 done(folder / f"{name}.h5")

@@ -20,9 +20,7 @@ def coverage(dx: np.ndarray, dy: np.ndarray, turn: np.ndarray, look: Look, hard_
     if look.shape == "disc":
         return _ramp(look.width / 2 - np.sqrt(dx * dx + dy * dy), hard_edges)
     along, across = _local(dx, dy, turn)
-    return _ramp(look.width / 2 - np.abs(along), hard_edges) * _ramp(
-        look.height / 2 - np.abs(across), hard_edges
-    )
+    return _ramp(look.width / 2 - np.abs(along), hard_edges) * _ramp(look.height / 2 - np.abs(across), hard_edges)
 
 
 def to_whole_pixels(poses: np.ndarray, look: Look) -> np.ndarray:
@@ -43,9 +41,7 @@ def backgrounds(poses: np.ndarray, size: int, look: Look, hard_edges: bool) -> n
     return np.rint(plain).astype(np.uint8)
 
 
-def render(
-    poses: np.ndarray, size: int, look: Look, hard_edges: bool = False
-) -> tuple[np.ndarray, np.ndarray]:
+def render(poses: np.ndarray, size: int, look: Look, hard_edges: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """Frames (N, T, H, W, 3) and masks (N, T, H, W) of poses (N, T, K, 3)."""
     frames = np.repeat(backgrounds(poses, size, look, hard_edges)[:, None], poses.shape[1], axis=1)
     masks = np.zeros(frames.shape[:-1], np.uint8)
@@ -57,8 +53,8 @@ def render(
         x, y, turn = poses[:, :, index].reshape(-1, 3).T[..., None, None]
         column = np.floor(np.clip(x - extent / 2 - 0.5, 0, size - len(window))).astype(int) + window
         row = np.floor(np.clip(y - extent / 2 - 0.5, 0, size - len(window))).astype(int) + window[:, None]
-        offsets = (np.float32(part) for part in (column + 0.5 - x, row + 0.5 - y, turn))
-        share = coverage(*offsets, look, hard_edges)  # type: ignore[call-arg]
+        dx, dy = (column + 0.5 - x).astype(np.float32), (row + 0.5 - y).astype(np.float32)
+        share = coverage(dx, dy, turn.astype(np.float32), look, hard_edges)
         touched = share > 0
         where, share = (first_pixel + row * size + column)[touched], share[touched]
         under = pixels.take(where, axis=0)

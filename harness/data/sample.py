@@ -25,14 +25,10 @@ def _arrange(experiment: Experiment, shares: np.ndarray) -> np.ndarray:
     """Packed scenes (N, P), given how far along its range each constant lies, (N, C)."""
     system, look = get_system(experiment.system), experiment.look
     ranges = _ranges(experiment).items()
-    constants = {
-        name: low + (high - low) * share for (name, (low, high)), share in zip(ranges, shares.T, strict=True)
-    }
+    constants = {name: low + (high - low) * share for (name, (low, high)), share in zip(ranges, shares.T, strict=True)}
     try:
         with np.errstate(all="ignore"):
-            values = system.arrange(
-                constants, Stage(experiment.size, experiment.size, look.width, look.height)
-            )
+            values = system.arrange(constants, Stage(experiment.size, experiment.size, look.width, look.height))
     except KeyError as error:
         raise Refusal(f"experiment.constants needs {error} for the system '{system.name}'.") from error
     return system.pack(values)
@@ -48,9 +44,7 @@ def check_experiment(experiment: Experiment) -> None:
     colours = [look.colour, look.background, look.ground or look.colour]
     rules = {
         "dt must be positive": 0 < experiment.dt < np.inf,
-        "observed_frames must be at least 2, and less than frames": 2
-        <= experiment.observed_frames
-        < experiment.frames,
+        "observed_frames must be at least 2, and less than frames": 2 <= experiment.observed_frames < experiment.frames,
         "test must be at least 1, and train and valid at least 0": experiment.test >= 1
         and min(experiment.train, experiment.valid) >= 0,
         "look.shape must be disc or box": look.shape in ("disc", "box"),
@@ -72,8 +66,6 @@ def check_experiment(experiment: Experiment) -> None:
     for name, column, low, high in zip(system.names, scenes.T, *bounds(system), strict=True):
         wrong = column[~(np.isfinite(column) & (low <= column) & (column <= high))]
         if len(wrong):
-            raise Refusal(
-                f"experiment.constants give {name} = {wrong[0]:g}; it must lie from {low:g} to {high:g}."
-            )
+            raise Refusal(f"experiment.constants give {name} = {wrong[0]:g}; it must lie from {low:g} to {high:g}.")
     if np.max(system.rate(system.unpack(scenes))) * experiment.dt > 4 * np.pi:
         raise Refusal("experiment.constants give more than two cycles between frames. Lower experiment.dt.")

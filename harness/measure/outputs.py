@@ -11,7 +11,7 @@ from PIL import Image
 
 from harness.measure.measurement import Measurement
 from harness.tracking.camera import median_picture
-from harness.tracking.follow import Following
+from harness.tracking.following import Following
 from harness.video.crop import Crop
 from harness.video.encode import write_video
 from harness.video.mosaic import enlarge, mosaic, outline, spread
@@ -67,9 +67,7 @@ def _overlay(following: Following, fitted: np.ndarray, size: tuple[int, int]) ->
     style = {"lineType": cv2.LINE_AA, "shift": FRACTION_BITS}
     for index, (row, frame) in enumerate(zip(following.rows, clip.clip.read(following.rows), strict=True)):
         frame = cv2.resize(frame, size)
-        points = clip.as_filmed(
-            row, np.vstack([fitted[max(0, index - 60) : index + 1], following.positions[index]])
-        )
+        points = clip.as_filmed(row, np.vstack([fitted[max(0, index - 60) : index + 1], following.positions[index]]))
         pixels = np.round((np.nan_to_num(points, nan=-99) * factor - 0.5) * 2**FRACTION_BITS).astype(np.int32)
         cv2.polylines(frame, [pixels[:-1]], False, FIT, **style)
         cv2.circle(frame, pixels[-2].tolist(), radius, FIT, 2, **style)
@@ -86,8 +84,7 @@ def _preview_masks(path: Path, following: Following) -> None:
     shown = spread(len(rows), MASK_VIEWS)
     for frame, mask, pose in zip(frames[shown], masks[shown], crop.poses(poses)[shown], strict=True):
         frame, mask = (
-            enlarge(cv2.getRectSubPix(picture, side, np.round(pose[:2]) - 0.5), 128)
-            for picture in (frame, mask)
+            enlarge(cv2.getRectSubPix(picture, side, np.round(pose[:2]) - 0.5), 128) for picture in (frame, mask)
         )
         tiles.append(outline(frame, mask))
     Image.fromarray(mosaic(np.array(tiles)[None])).save(path)

@@ -17,7 +17,8 @@ from harness.measure.values import find_values, notes_on
 from harness.physics import get_system
 from harness.physics.least_squares import Tracks
 from harness.physics.system import Known, System
-from harness.tracking.follow import Following, follow
+from harness.tracking.follow import follow
+from harness.tracking.following import Following
 from harness.tracking.options import Options, parse_options
 from harness.video.decode import Recording
 
@@ -26,9 +27,7 @@ RESULT = "measurement.json"
 TRUSTED_SHIFT = 1.5
 
 
-def _measure(
-    following: Following, system: System, options: Options, refine: bool
-) -> tuple[Measurement, np.ndarray]:
+def _measure(following: Following, system: System, options: Options, refine: bool) -> tuple[Measurement, np.ndarray]:
     """The measurement, and the scene behind it."""
     clip, filmed, scene = following.clip.clip, following.system, following.scene
     track = Tracks(following.times[None], following.positions[None, :, None], following.outlier)
@@ -47,9 +46,7 @@ def _measure(
     trusted = refined is not None and all(
         before.value is None
         or (after.value is not None and abs(after.value - before.value) <= TRUSTED_SHIFT * before.stderr)
-        for before, after in zip(
-            plain.values(), values_of(refined, (1.0, Known(), 0.0)).values(), strict=True
-        )
+        for before, after in zip(plain.values(), values_of(refined, (1.0, Known(), 0.0)).values(), strict=True)
     )
     scene = refined if refined is not None and trusted else scene
     values = values_of(scene, units)
@@ -58,7 +55,14 @@ def _measure(
     misfit = float(np.sqrt(np.nanmean(((errors * clip.zoom) ** 2).sum(axis=-1))))
     frames = (int(first), int(last) + 1)
     return Measurement(
-        system.name, clip.recording.path.name, values, frames, scale, misfit, trusted, notes_on(values)
+        system.name,
+        clip.recording.path.name,
+        values,
+        frames,
+        scale,
+        misfit,
+        trusted,
+        notes_on(values, filmed.unpack(scene)),
     ), scene
 
 
@@ -72,9 +76,7 @@ def measure(
     """
     chosen, given = get_system(system), Options(**parse_options(options))
     if given.length is not None and "length" not in chosen.names:
-        raise Refusal(
-            f"--length is the length of a pendulum, and '{system}' has none. Use --scale or --object-size."
-        )
+        raise Refusal(f"--length is the length of a pendulum, and '{system}' has none. Use --scale or --object-size.")
     recording = Recording(Path(video), given.capture_fps)
     with nullcontext() if out is None else output_folder(Path(out), RESULT) as folder:
         following = follow(recording, chosen, given)

@@ -6,7 +6,7 @@ from harness.config import load_config
 from harness.loading import MissingExtra, load_model
 from harness.model import Observations
 from harness.physics.views import Rescaled
-from harness.tracking.follow import Following
+from harness.tracking.following import Following
 from harness.video.crop import Crop
 
 OBJECT_PIXELS = 12
@@ -28,6 +28,6 @@ def refine_on_pixels(following: Following) -> np.ndarray | None:
     crop = Crop.around(poses[:, :2], size.max(), picture, factor)
     frames, masks = following.cut(following.rows, crop)
     system = Rescaled(following.system, crop.corner, crop.factor)
-    return model.refine(
-        Observations(system, frames[None], following.times[None], masks[None]), following.scene[None]
-    )[0]
+    return model.refine(Observations(system, frames[None], following.times[None], masks[None]), following.scene[None])[
+        0
+    ]

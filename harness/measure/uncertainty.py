@@ -32,11 +32,7 @@ def _noise_covariance(times: np.ndarray, errors: np.ndarray, jacobian: np.ndarra
         for share in SMOOTH_SHARES:
             variances = 1 - share + share * spectrum.clip(0)
             normal, pull = basis.T @ (basis / variances[:, None]), basis.T @ (target / variances)
-            squares = (
-                target @ (target / variances)
-                - pull @ np.linalg.solve(normal, pull)
-                + freedom * LEAST_NOISE**2
-            )
+            squares = target @ (target / variances) - pull @ np.linalg.solve(normal, pull) + freedom * LEAST_NOISE**2
             likelihoods.append(
                 -(freedom * np.log(squares) + np.log(variances).sum() + np.linalg.slogdet(normal)[1]) / 2
             )

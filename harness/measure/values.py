@@ -5,7 +5,7 @@ from scipy.linalg import block_diag
 
 from harness.measure.measurement import Value
 from harness.measure.uncertainty import propagate
-from harness.physics.system import STANDARD_GRAVITY, Derived, Known, System
+from harness.physics.system import STANDARD_GRAVITY, Derived, Known, System, Values
 
 WORST_RELATIVE_ERROR = 0.25
 MAY_BE_ZERO = ("damping", "inclination", "friction")
@@ -43,15 +43,10 @@ def find_values(
         for name, value in filmed.report(values).items():
             unit = filmed.units[name]
             found[name] = (
-                Derived(value / scale, unit.replace("px", "m"))
-                if scale and "px" in unit
-                else Derived(value, unit)
+                Derived(value / scale, unit.replace("px", "m")) if scale and "px" in unit else Derived(value, unit)
             )
         found |= filmed.derive(values, Known(scale, known.length))
-        return {
-            name: one._replace(value=one.value * zoom) if "px" in one.unit else one
-            for name, one in found.items()
-        }
+        return {name: one._replace(value=one.value * zoom) if "px" in one.unit else one for name, one in found.items()}
 
     at = np.append(scene, 1.0)
     errors = propagate(
@@ -62,15 +57,18 @@ def find_values(
     values = {}
     for name, (value, unit, assumes) in results(at).items():
         sure = errors[name] < (np.inf if name in MAY_BE_ZERO else WORST_RELATIVE_ERROR * abs(value))
-        numbers = (float(value), errors[name]) if sure else (None, None)
-        values[name] = Value(*numbers, unit, name not in plain.units, assumes)
+        shown, error = (float(value), errors[name]) if sure else (None, None)
+        values[name] = Value(shown, error, unit, name not in plain.units, assumes)
     for name in plain.units.keys() - values.keys():
         values[name] = _overall([value for part, value in values.items() if part.startswith(f"{name}_")])
     return {name: values[name] for name in plain.units} | values
 
 
-def notes_on(values: dict[str, Value]) -> list[str]:
+def notes_on(values: dict[str, Value], scene: Values) -> list[str]:
     notes = []
+    tilt = np.degrees(np.arccos(np.cos(scene.get("tilt", 0.0))))
+    if tilt > 10:
+        notes.append(f"The object is pulled {tilt:.0f}° away from down the picture, as if the camera were turned.")
     if "elasticity" in values and values["elasticity"].value is None:
         notes.append("The clip shows no clear impact, so it gives no elasticity.")
     gravity = values.get("gravity")

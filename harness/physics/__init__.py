@@ -14,9 +14,7 @@ from harness.physics.system import System
 
 @functools.cache
 def systems() -> dict[str, System]:
-    modules = (
-        importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)
-    )
+    modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
     return {module.SYSTEM.name: module.SYSTEM for module in modules if hasattr(module, "SYSTEM")}
 
 

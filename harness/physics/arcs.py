@@ -29,9 +29,7 @@ class Arcs(ThrownBall):
         self.numbers = range(1, len(impacts) + 1)
         jumps = (f"{name}_{number}" for number in self.numbers for name in ("impact", "jump_x", "jump_y"))
         self.quantities = (*ThrownBall.quantities, *(Quantity(name, "disturbance") for name in jumps))
-        self.units: Mapping[str, str] = {"gravity": "px/s²"} | {
-            f"elasticity_{number}": "" for number in self.numbers
-        }
+        self.units: Mapping[str, str] = {"gravity": "px/s²"} | {f"elasticity_{number}": "" for number in self.numbers}
 
     def _jump(self, xp: Any, values: Values, number: int) -> Array:
         return xp.stack([values[f"jump_x_{number}"], values[f"jump_y_{number}"]], axis=-1)
@@ -39,9 +37,7 @@ class Arcs(ThrownBall):
     def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
         path, v = super().trajectory(xp, values, times), along_time(values)
         for number in self.numbers:
-            path = path + xp.clip(times - v[f"impact_{number}"], 0.0, np.inf)[..., None] * self._jump(
-                xp, v, number
-            )
+            path = path + xp.clip(times - v[f"impact_{number}"], 0.0, np.inf)[..., None] * self._jump(xp, v, number)
         return path
 
     def report(self, values: Values) -> dict[str, np.ndarray]:
@@ -49,9 +45,7 @@ class Arcs(ThrownBall):
         speed = (self.start(np, values)[1] * down).sum(axis=-1)
         for number in self.numbers:
             jump = (self._jump(np, values, number) * down).sum(axis=-1)
-            found[f"elasticity_{number}"] = -1 - jump / (
-                speed + values["gravity"] * values[f"impact_{number}"]
-            )
+            found[f"elasticity_{number}"] = -1 - jump / (speed + values["gravity"] * values[f"impact_{number}"])
             speed = speed + jump
         return found
 
@@ -62,9 +56,7 @@ class Arcs(ThrownBall):
 
     def _regress(self, times: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, ...]:
         """Impact times (C, I), coefficients (C, 3 + I, 2) and errors (C,), for impacts near the rough ones."""
-        shifts = np.random.default_rng(0).uniform(-0.7, 0.7, (32, len(self.impacts))) * np.median(
-            np.diff(times)
-        )
+        shifts = np.random.default_rng(0).uniform(-0.7, 0.7, (32, len(self.impacts))) * np.median(np.diff(times))
         impacts = self.impacts + shifts
         flight = np.broadcast_to(
             np.stack([np.ones_like(times), times, times**2 / 2], -1), (len(impacts), len(times), 3)

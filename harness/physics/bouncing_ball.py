@@ -116,9 +116,7 @@ class BouncingBall(ThrownBall):
 
     def arrange(self, constants: Values, stage: Stage) -> Values:
         if np.any(constants["drop"] < 0):
-            raise Refusal(
-                "experiment.constants.drop must not be negative: the ball would start under the floor."
-            )
+            raise Refusal("experiment.constants.drop must not be negative: the ball would start under the floor.")
         floor = stage.height - stage.object_height / 2
         return {
             "gravity": constants["gravity"],

@@ -82,9 +82,7 @@ def _best(
     scenes, cost = refine(system, scenes, free, tracks, FIRST_ROUND)
     # The starts that lag far behind are also the slowest to settle.
     rows = np.flatnonzero(cost <= 4 * cost.reshape(count, starts).min(axis=1).repeat(starts))
-    scenes[rows], cost[rows] = refine(
-        system, scenes[rows], free[rows], tracks[rows], iterations - FIRST_ROUND
-    )
+    scenes[rows], cost[rows] = refine(system, scenes[rows], free[rows], tracks[rows], iterations - FIRST_ROUND)
     best = np.arange(count) * starts + cost.reshape(count, starts).argmin(axis=1)
     return Fit(scenes[best], free[best], cost[best])
 

@@ -45,9 +45,7 @@ def runge_kutta(xp: Any, system: System, values: Values, times: Array, substeps:
     return xp.stack(path, axis=-2)
 
 
-def euler(
-    system: System, values: Values, times: np.ndarray, substeps: int, velocity_first: bool
-) -> np.ndarray:
+def euler(system: System, values: Values, times: np.ndarray, substeps: int, velocity_first: bool) -> np.ndarray:
     """Coordinates (..., T, D) by Euler steps, as the study's generator takes them."""
     position, velocity = system.start(np, values)
     path = []
@@ -66,6 +64,4 @@ def constant_acceleration(xp: Any, system: System, values: Values, times: Array)
     position, velocity = system.start(xp, values)
     acceleration = system.acceleration(xp, values, position, velocity)
     elapsed = times[..., None]
-    return position[..., None, :] + elapsed * (
-        velocity[..., None, :] + elapsed * acceleration[..., None, :] / 2
-    )
+    return position[..., None, :] + elapsed * (velocity[..., None, :] + elapsed * acceleration[..., None, :] / 2)

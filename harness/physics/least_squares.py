@@ -41,9 +41,7 @@ class Tracks:
     def cost(self, poses: np.ndarray) -> np.ndarray:
         """The Cauchy loss of each track, (N,): the sum of squared errors, while they are small."""
         squared = (self.errors(poses) ** 2).sum(axis=-1)
-        return np.nan_to_num(
-            self.outlier**2 * np.log1p(squared / self.outlier**2).sum(axis=(1, 2)), nan=np.inf
-        )
+        return np.nan_to_num(self.outlier**2 * np.log1p(squared / self.outlier**2).sum(axis=(1, 2)), nan=np.inf)
 
 
 def linearise(system: System, scenes: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -57,12 +57,14 @@ class Pendulum(System):
     def period(self, values: Values) -> float:
         return float(2 * np.pi / np.sqrt(values["g_over_l"]))
 
+    def objection(self, values: Values, extent: float) -> str:
+        upright_line = extent > 30 and values["length"] > 6 * extent and abs(np.cos(values["tilt"])) < 0.5
+        return "it runs straight up and down, like 'oscillator'" if upright_line else ""
+
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         v = along_time(values)
         angle = coordinates[..., 0] + v["tilt"]
-        return pose(
-            xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle
-        )
+        return pose(xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle)
 
     def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
         derived = {"period": Derived(self.period(values), "s", "small swings")}
@@ -76,9 +78,7 @@ class Pendulum(System):
             derived["scale"] = Derived(values["length"] / length, "px/m", assumes)
         elif not known.length:
             gravity = values["g_over_l"] * values["length"] / known.scale
-            derived["gravity"] = Derived(
-                gravity, "m/s²", "the given scale, and all the mass at the tracked point"
-            )
+            derived["gravity"] = Derived(gravity, "m/s²", "the given scale, and all the mass at the tracked point")
         return derived
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:

@@ -46,9 +46,7 @@ def fit_population(system: System, tracks: Tracks, noise: float) -> tuple[Popula
     def share(own: np.ndarray) -> tuple[float, Population]:
         population = Population(typical, needed & ~own, own)
         starts = fit_states(system, population, scouts, scenes)[0]
-        together, cost = refine_together(
-            system, starts, np.tile(own, (len(starts), 1)), needed & ~own, scouts
-        )
+        together, cost = refine_together(system, starts, np.tile(own, (len(starts), 1)), needed & ~own, scouts)
         # The worst few may be in a local minimum, which says nothing about the constants.
         kept = np.sort(cost)[: len(cost) - len(cost) // 8]
         return kept.mean(), Population(np.where(own, typical, together[0]), needed & ~own, own)
@@ -61,9 +59,7 @@ def fit_population(system: System, tracks: Tracks, noise: float) -> tuple[Popula
     rows = np.isfinite(scenes).all(axis=1)
     own = np.tile(population.own, (rows.sum(), 1))
     scenes[rows] = refine_together(system, scenes[rows], own, population.shared, tracks[rows])[0]
-    return replace(
-        population, constants=np.where(population.shared, scenes[rows][0], population.constants)
-    ), scenes
+    return replace(population, constants=np.where(population.shared, scenes[rows][0], population.constants)), scenes
 
 
 def fit_states(
@@ -84,8 +80,6 @@ def fit_states(
     starts = np.concatenate([np.where(own, alone, constants)[:, None], pool[np.array(nearest)]], axis=1)
     count, tries, size = starts.shape
     flat = starts.reshape(-1, size)
-    scenes, cost = refine(
-        system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)]
-    )
+    scenes, cost = refine(system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)])
     best = np.arange(count) * tries + cost.reshape(count, tries).argmin(axis=1)
-    return np.where(tracks.seen.any(axis=(1, 2))[:, None], scenes[best], np.nan), cost[best]
+    return np.where(tracks.seen.sum(axis=(1, 2))[:, None] >= 2, scenes[best], np.nan), cost[best]

@@ -32,9 +32,7 @@ def sinusoids(times: np.ndarray, signal: np.ndarray, count: int = 3) -> tuple[np
     fits = []
     for block in np.array_split(frequency, 1 + len(frequency) * len(times) // 500_000):
         phase = block[:, None] * times
-        fits.append(
-            regress(np.stack([np.ones_like(phase), np.cos(phase), np.sin(phase)], -1), signal[:, None])
-        )
+        fits.append(regress(np.stack([np.ones_like(phase), np.cos(phase), np.sin(phase)], -1), signal[:, None]))
     coefficients, errors = (np.concatenate(part) for part in zip(*fits, strict=True))
     padded = np.pad(errors, 1, constant_values=np.inf)
     dips = np.flatnonzero((errors <= padded[:-2]) & (errors <= padded[2:]))

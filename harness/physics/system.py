@@ -109,6 +109,10 @@ class System(ABC):
         """Seconds a cycle of one scene, if the motion repeats."""
         return None
 
+    def objection(self, values: Values, extent: float) -> str:
+        """Why a scene that fits a path of `extent` pixels is still not this system; empty if it may be."""
+        return ""
+
     def revealed_after(self, values: Values) -> float:
         """Seconds that must be watched before one scene's parameters have all shown."""
         return 0.0
@@ -143,9 +147,7 @@ class System(ABC):
 
     def pack(self, values: Values) -> np.ndarray:
         """(..., P) from named values; one that is left out takes its neutral value."""
-        columns = [
-            values[q.name] if q.neutral is None else values.get(q.name, q.neutral) for q in self.quantities
-        ]
+        columns = [values[q.name] if q.neutral is None else values.get(q.name, q.neutral) for q in self.quantities]
         return np.stack(np.broadcast_arrays(*columns), axis=-1).astype(float)
 
     def simulate(self, vectors: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -53,9 +53,7 @@ class ThrownBall(System):
         return pose(xp, coordinates[..., 0], coordinates[..., 1])
 
     def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
-        return (
-            {} if known.scale else {"scale": Derived(values["gravity"] / STANDARD_GRAVITY, "px/m", ON_EARTH)}
-        )
+        return {} if known.scale else {"scale": Derived(values["gravity"] / STANDARD_GRAVITY, "px/m", ON_EARTH)}
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         (x, y), (velocity_x, velocity_y), pull = parabola(times, positions[:, 0])

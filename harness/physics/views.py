@@ -36,6 +36,12 @@ class View(System):
     def period(self, values: Values) -> float | None:
         return self.inner.period(values)
 
+    def objection(self, values: Values, extent: float) -> str:
+        return self.inner.objection(values, extent)
+
+    def revealed_after(self, values: Values) -> float:
+        return self.inner.revealed_after(values)
+
     def report(self, values: Values) -> dict[str, np.ndarray]:
         return self.inner.report(values)
 

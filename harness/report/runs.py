@@ -38,20 +38,12 @@ class Run:
     @property
     def uses(self) -> str:
         uses = self.metrics.get("uses")
-        return (
-            ""
-            if uses is None
-            else ", ".join(name.replace("_", " ") for name in uses if uses[name]) or "frames only"
-        )
+        return "" if uses is None else ", ".join(name.replace("_", " ") for name in uses if uses[name]) or "frames only"
 
 
 def _read(path: Path) -> Run:
     metrics = read_json(path)
-    if (
-        not isinstance(metrics, dict)
-        or metrics.get("format_version") != RUN_FORMAT
-        or not metrics.keys() >= REQUIRED
-    ):
+    if not isinstance(metrics, dict) or metrics.get("format_version") != RUN_FORMAT or not metrics.keys() >= REQUIRED:
         raise Refusal(f"{path} is not the metrics of a physvid run of format {RUN_FORMAT}.")
     return Run(path.parent, metrics)
 
@@ -61,16 +53,12 @@ def find_runs(folders: list[Path]) -> list[list[Run]]:
     paths = set()
     for folder in folders:
         found = [
-            path
-            for path in folder.rglob(METRICS)
-            if not any(part[0] == "." for part in path.relative_to(folder).parts)
+            path for path in folder.rglob(METRICS) if not any(part[0] == "." for part in path.relative_to(folder).parts)
         ]
         if not found:
             raise Refusal(f"{folder} holds no finished run.")
         paths |= {path.resolve() for path in found}
     groups = defaultdict(list)
     for run in map(_read, sorted(paths)):
-        groups[tuple(run.metrics[key] for key in ("experiment", "style", "dataset_sha256", "videos"))].append(
-            run
-        )
+        groups[tuple(run.metrics[key] for key in ("experiment", "style", "dataset_sha256", "videos"))].append(run)
     return [sorted(groups[key], key=lambda run: -(run.median("psnr_visible") or 0)) for key in sorted(groups)]

@@ -45,9 +45,7 @@ def _cell(run: Run, name: str) -> str:
         return "–"
     if name == "psnr_visible" and (interval := run.metrics["scores"][name]["ci95"]):
         return f"{value:.1f} [{interval[0]:.1f}, {interval[1]:.1f}]"
-    return (
-        f"{value:.1f}" if name.startswith("psnr") else f"{value:.3g}" if name in HEADINGS else f"{value:.4f}"
-    )
+    return f"{value:.1f}" if name.startswith("psnr") else f"{value:.3g}" if name in HEADINGS else f"{value:.4f}"
 
 
 def table(runs: list[Run]) -> list[list[str]]:
@@ -80,9 +78,7 @@ def table(runs: list[Run]) -> list[list[str]]:
 
 def _as_text(value: object) -> object:
     """Keep a spreadsheet from running a name as a formula."""
-    return (
-        f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-    )
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
 def write_csv(path: Path, runs: list[Run]) -> None:
@@ -92,9 +88,7 @@ def write_csv(path: Path, runs: list[Run]) -> None:
         writer.writerow(map(_as_text, [*FACTS, "failed_videos", *names]))
         for run in runs:
             facts = [run.metrics.get(fact) for fact in FACTS]
-            writer.writerow(
-                map(_as_text, [*facts, len(run.metrics["failed_videos"]), *map(run.median, names)])
-            )
+            writer.writerow(map(_as_text, [*facts, len(run.metrics["failed_videos"]), *map(run.median, names)]))
 
 
 def _markdown(text: str) -> str:

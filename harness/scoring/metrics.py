@@ -22,9 +22,7 @@ def object_radius(masks: np.ndarray, objects: int) -> float:
     return float(np.sqrt(np.quantile(areas[areas > 0], 0.75) / objects / np.pi)) if areas.any() else np.nan
 
 
-def picture_scores(
-    predicted: np.ndarray, frames: np.ndarray, masks: np.ndarray, radius: float
-) -> dict[str, float]:
+def picture_scores(predicted: np.ndarray, frames: np.ndarray, masks: np.ndarray, radius: float) -> dict[str, float]:
     """Scores of predicted frames against the last of a whole video's frames (T, H, W, 3) and masks."""
     plate = background_behind(frames, masks)
     frames, masks = frames[-len(predicted) :], masks[-len(predicted) :] > 0
@@ -36,20 +34,13 @@ def picture_scores(
         "psnr_visible": _mean(psnr[visible]),
         "psnr_object": np.nan,
         "ssim": _mean(
-            np.array(
-                [
-                    structural_similarity(*pair, channel_axis=-1)
-                    for pair in zip(predicted, frames, strict=True)
-                ]
-            )
+            np.array([structural_similarity(*pair, channel_axis=-1) for pair in zip(predicted, frames, strict=True)])
         ),
         "mask_iou": np.nan,
     }
     if visible.any():
         around = grow(masks[visible], int(np.ceil(radius)))
-        scores["psnr_object"] = _mean(
-            _psnr((squared[visible] * around).sum(axis=(1, 2)) / around.sum(axis=(1, 2)))
-        )
+        scores["psnr_object"] = _mean(_psnr((squared[visible] * around).sum(axis=(1, 2)) / around.sum(axis=(1, 2))))
         change = distance(frames[visible], plate)
         threshold = np.median(change[masks[visible]]) / 2
         true, drawn = change > threshold, distance(predicted[visible], plate) > threshold

@@ -44,9 +44,7 @@ def _trajectories(path: Path, prediction: Prediction, truth: Videos, observed: i
         axes.axvspan(0, times[observed - 1], color="0.92", label="observed")
         axes.plot(times, true, ".", color="black", markersize=4, label="truth")
         if prediction.positions is not None:
-            axes.plot(
-                times[observed:], prediction.positions[video, :, :, axis], color="tab:red", label="prediction"
-            )
+            axes.plot(times[observed:], prediction.positions[video, :, :, axis], color="tab:red", label="prediction")
         side = truth.frames.shape[3 - axis]
         axes.set_ylim((side, 0) if axis else (0, side))
         axes.set(**({"xlabel": "time (s)"} if axis else {"title": f"video {video}"}))
@@ -66,7 +64,5 @@ def draw_run(folder: Path, prediction: Prediction, truth: Videos, observed: int)
     _labelled(_tiles(true[0, steps], predicted[0, steps]), labels).save(folder / "strip.png")
     labels = [f"video {video}" for video in range(len(true))]
     steps = spread(predicted.shape[1], ANIMATION_FRAMES)
-    first, *rest = (
-        _labelled(_tiles(true[:, step], predicted[:, step]), labels).quantize(method=2) for step in steps
-    )
+    first, *rest = (_labelled(_tiles(true[:, step], predicted[:, step]), labels).quantize(method=2) for step in steps)
     first.save(folder / "animation.gif", save_all=True, append_images=rest, duration=120, loop=0)

@@ -34,29 +34,19 @@ def read_predictions(path: Path, dataset: Dataset) -> tuple[Prediction, int]:
         for group in ("parameters", "scenes"):
             if isinstance(file.get(group), h5py.Group):
                 shapes |= {f"{group}/{name}": () for name in file[group]}
-        arrays = {
-            name: check_array(file, name, ("N", *shape), "fiu")
-            for name, shape in shapes.items()
-            if name in file
-        }
+        arrays = {name: check_array(file, name, ("N", *shape), "fiu") for name, shape in shapes.items() if name in file}
         if not arrays:
             raise Refusal(f"{path} holds none of 'frames', 'positions' and 'parameters'.")
         counts = {len(array) for array in arrays.values()}
         if len(counts) != 1 or not 1 <= min(counts) <= total:
-            raise Refusal(
-                f"{path}: every array needs the same number of videos, from 1 to {total}; found {counts}."
-            )
+            raise Refusal(f"{path}: every array needs the same number of videos, from 1 to {total}; found {counts}.")
         if "frames" in arrays and arrays["frames"].dtype != np.uint8:
             raise Refusal(f"{path}: 'frames' has type {arrays['frames'].dtype}; it must hold uint8.")
         if sum(array.nbytes for array in arrays.values()) > MOST_READ_BYTES:
             raise Refusal(f"{path} holds more than {MOST_READ_BYTES // 2**30} GiB. Score fewer videos.")
         found = {name: read(array, slice(None)) for name, array in arrays.items()}
     parameters, scenes = (
-        {
-            name.removeprefix(group): value.astype(float)
-            for name, value in found.items()
-            if name.startswith(group)
-        }
+        {name.removeprefix(group): value.astype(float) for name, value in found.items() if name.startswith(group)}
         for group in ("parameters/", "scenes/")
     )
     return Prediction(found.get("frames"), found.get("positions"), parameters, scenes), counts.pop()

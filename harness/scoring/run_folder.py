@@ -63,9 +63,7 @@ def score_file(predictions: Path, dataset_path: Path, folder: Path, model: str) 
 def describe(metrics: dict[str, Any]) -> str:
     """A run's medians, as lines for a terminal."""
     seconds = (
-        ""
-        if metrics["fit_seconds"] is None
-        else f", fitted in {metrics['fit_seconds']:.1f} s on {metrics['device']}"
+        "" if metrics["fit_seconds"] is None else f", fitted in {metrics['fit_seconds']:.1f} s on {metrics['device']}"
     )
     lines = [f"{metrics['model']} on {metrics['experiment']}: medians of {metrics['videos']} videos{seconds}"]
     for name, summary in (metrics["scores"] | metrics["parameters"]).items():

@@ -17,9 +17,7 @@ RESAMPLES = 2000
 
 def complete_truth(videos: Videos, objects: int) -> Videos:
     """The videos with masks and positions: their own, or ones found from all their frames."""
-    masks = (
-        np.array([find_masks(frames) for frames in videos.frames]) if videos.masks is None else videos.masks
-    )
+    masks = np.array([find_masks(frames) for frames in videos.frames]) if videos.masks is None else videos.masks
     positions = mask_positions(masks, objects) if videos.positions is None else videos.positions
     return replace(videos, masks=masks, positions=positions)
 
@@ -55,9 +53,7 @@ def score(prediction: Prediction, truth: Videos) -> dict[str, Any]:
         if prediction.positions is not None:
             future = slice(-prediction.positions.shape[1], None)
             numbers.append(prediction.positions[index])
-            horizon.append(
-                metrics.position_errors(prediction.positions[index], positions[future], masks[future])
-            )
+            horizon.append(metrics.position_errors(prediction.positions[index], positions[future], masks[future]))
             row |= metrics.position_scores(horizon[-1], radius)
         for name in sorted(prediction.parameters.keys() & truth.parameters.keys()):
             row[f"{name}_error"] = metrics.parameter_error(

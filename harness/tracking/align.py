@@ -33,7 +33,9 @@ class _Level:
         down, right = np.gradient(picture)
         steepness = np.pad(np.hypot(right, down)[2:-2, 2:-2], 2)
         indices = np.arange(picture.size).reshape(picture.shape)
-        cells = (cell.ravel() for band in np.array_split(indices, CELLS) for cell in np.array_split(band, CELLS, axis=1))
+        cells = (
+            cell.ravel() for band in np.array_split(indices, CELLS) for cell in np.array_split(band, CELLS, axis=1)
+        )
         chosen = np.concatenate([cell[np.argsort(steepness.flat[cell])[-POINTS_A_CELL:]] for cell in cells])
         y, x = np.divmod(chosen, picture.shape[1])
         self.points, self.values = np.stack([x, y], axis=-1).astype(np.float32), picture.flat[chosen]

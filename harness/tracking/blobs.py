@@ -5,11 +5,15 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from harness.tracking.camera import median_picture
+from harness.video.background import background_behind, grow
+from harness.video.foreground import lingering_masks
 
 MOST_REGIONS = 10
 LEAST_CHANGE = 7
+GHOST_SEARCH_PIXELS = 160 * 120
 THICK, STRONG, UNSHADOWED, FEATURE = range(4)
 """Ways to find a candidate: a region without its thin parts, its strongest part, its part that no shadow
 explains, and a corner followed by optical flow. Each fails in its own cases, so physics chooses."""
@@ -50,9 +54,7 @@ def thick_parts(mask: np.ndarray) -> np.ndarray:
 
 def unshadowed(frame: np.ndarray, plate: np.ndarray) -> np.ndarray:
     """The part of each pixel's change (H, W) that dimming the plate cannot explain; both are floats."""
-    dimming = np.minimum(
-        np.einsum("hwc,hwc->hw", frame, plate) / (np.einsum("hwc,hwc->hw", plate, plate) + 1), 1
-    )
+    dimming = np.minimum(np.einsum("hwc,hwc->hw", frame, plate) / (np.einsum("hwc,hwc->hw", plate, plate) + 1), 1)
     return _largest_channel(np.abs(frame - dimming[..., None] * plate))
 
 
@@ -62,9 +64,27 @@ def mask_blobs(frame: np.ndarray, mask: np.ndarray) -> list[Blob]:
     largest = 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:MOST_REGIONS]
     colours = (cv2.mean(frame, (labels == label).view(np.uint8))[:3] for label in largest)
     return [
-        Blob(*centres[label] + 0.5, *stats[label, 2:], 255, 1, *colour)
+        Blob._make([*centres[label] + 0.5, *stats[label, 2:], 255, 1, *colour])
         for label, colour in zip(largest, colours, strict=True)
     ]
+
+
+def _plate(samples: list[np.ndarray]) -> np.ndarray:
+    """The empty scene: the median, mended where an object lingers in it."""
+    plate, factor = median_picture(samples), min(1.0, np.sqrt(GHOST_SEARCH_PIXELS / samples[0][..., 0].size))
+    small = np.array(
+        [cv2.resize(sample, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA) for sample in samples]
+    )
+    masks = lingering_masks(small, margin=2.0)
+    if masks is None:
+        return plate
+    masks = grow(masks, 1).view(np.uint8)
+    masks = np.array([cv2.resize(mask, plate.shape[1::-1], interpolation=cv2.INTER_NEAREST) for mask in masks])
+    ghost = masks.mean(axis=0) > 0.4
+    if ghost.any():
+        box = ndimage.find_objects(grow(ghost[None], 6)[0].view(np.uint8))[0]
+        plate[box] = background_behind(np.array(samples)[:, *box], masks[:, *box])
+    return plate
 
 
 class Detector:
@@ -72,7 +92,7 @@ class Detector:
 
     def __init__(self, samples: list[np.ndarray]) -> None:
         stack = [_smooth(sample) for sample in samples]
-        self.plate = median_picture(stack)
+        self.plate = _plate(stack)
         self._step = max(1, round(np.sqrt(self.plate.size / 3 / 1500)))
         changes = np.array([self._change(frame, self._exposed(frame))[::3, ::3] for frame in stack])
         self.threshold = max(LEAST_CHANGE, 2.2 * float(np.quantile(changes, 0.8)))
@@ -127,14 +147,12 @@ class Detector:
                 width, height, area = stats[label, 2:]
                 yield (
                     kind,
-                    Blob(*centre, width, height, area, mean, min(solidity, 1), *cv2.mean(frame, part)[:3]),
+                    Blob._make([*centre, width, height, area, mean, min(solidity, 1), *cv2.mean(frame, part)[:3]]),
                 )
 
     def _exposed(self, frame: np.ndarray) -> np.ndarray:
         """The plate at the frame's brightness."""
-        now, usual = (
-            picture[:: self._step, :: self._step].reshape(-1, 3) + 2.0 for picture in (frame, self.plate)
-        )
+        now, usual = (picture[:: self._step, :: self._step].reshape(-1, 3) + 2.0 for picture in (frame, self.plate))
         gain = np.median(now / usual, axis=0)
         return self.plate if np.abs(gain - 1).max() < 0.005 else cv2.transform(self.plate, np.diag(gain))
 

@@ -74,9 +74,7 @@ def gather(clip: SteadyClip, masks: MaskSource | None) -> tuple[list[Candidate],
     ]
     found = (Candidate(t.kind, np.array(rows)[t.rows], np.array(t.blobs)) for t in trails)
     inside = (_away_from_edges(candidate, clip.size) for candidate in found)
-    moving = [
-        one for one in inside if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL
-    ]
+    moving = [one for one in inside if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]
     return moving, detector.plate
 
 
@@ -95,8 +93,7 @@ def _continues(first: Candidate, second: Candidate) -> bool:
     if not -2 <= gap <= max(2 * LONGEST_GAP, min(len(first.rows), len(second.rows))):
         return False
     speed = max(
-        np.linalg.norm(np.diff(ends, axis=0), axis=-1).max()
-        for ends in (first.positions[-4:], second.positions[:4])
+        np.linalg.norm(np.diff(ends, axis=0), axis=-1).max() for ends in (first.positions[-4:], second.positions[:4])
     )
     reach = 1.5 * speed * max(gap, 1) + np.sqrt(first.blobs[-1, AREA])
     return bool(np.linalg.norm(second.positions[0] - first.positions[-1]) < reach)
@@ -106,9 +103,7 @@ def _rejoin(candidate: Candidate, others: list[Candidate]) -> Candidate:
     """The candidate with the trails of the same look that come before and after it, as at an occlusion."""
     look = np.median(candidate.blobs, axis=0)
     alike = [
-        one
-        for one in others
-        if one.kind == candidate.kind and unlikeness(np.median(one.blobs, axis=0), look) < 0.7
+        one for one in others if one.kind == candidate.kind and unlikeness(np.median(one.blobs, axis=0), look) < 0.7
     ]
     while candidate.kind != FEATURE:
         joins = (one for one in alike if _continues(candidate, one) or _continues(one, candidate))
@@ -132,9 +127,7 @@ def _passes(candidate: Candidate, point: np.ndarray, slack: float) -> bool:
     return bool(nearest < slack + 0.6 * np.median(candidate.blobs[:, [WIDTH, HEIGHT]].max(axis=-1)))
 
 
-def shortlist(
-    candidates: list[Candidate], clip: SteadyClip, point: np.ndarray | None
-) -> list[tuple[float, Candidate]]:
+def shortlist(candidates: list[Candidate], clip: SteadyClip, point: np.ndarray | None) -> list[tuple[float, Candidate]]:
     """The distinct candidates most worth fitting, each with the most merit that it could reach."""
 
     def promise(candidate: Candidate) -> float:
@@ -143,9 +136,7 @@ def shortlist(
         return float(travel_of(times, positions)[-1] * min(closeness, 4.0) * candidate.plausibility)
 
     ranked = sorted(candidates, key=promise, reverse=True)
-    wanted = (
-        ranked if point is None else [one for one in ranked if _passes(one, point, 0.015 * max(clip.size))]
-    )
+    wanted = ranked if point is None else [one for one in ranked if _passes(one, point, 0.015 * max(clip.size))]
     kept: list[Candidate] = []
     for candidate in wanted:
         crowded = candidate.kind == FEATURE and sum(other.kind == FEATURE for other in kept) >= 3
@@ -164,29 +155,7 @@ def choose(
     for promise, candidate in listed:
         if promise <= best_merit:
             break
-        stretch = find_stretch(
-            system, times[candidate.rows], candidate.positions, best_merit / candidate.plausibility
-        )
-        import os
-
-        if os.environ.get("DBG"):
-            print(
-                "   kind",
-                candidate.kind,
-                "rows",
-                candidate.rows[[0, -1]],
-                len(candidate.rows),
-                np.median(candidate.blobs, 0).round(2)[:7],
-                f"promise {promise:.0f} plaus {candidate.plausibility:.2f}",
-                stretch
-                and (
-                    candidate.rows[stretch.points[[0, -1]]],
-                    round(stretch.merit * candidate.plausibility),
-                    round(stretch.misfit, 2),
-                    round(stretch.tolerance, 2),
-                    stretch.scene[:2].round(2),
-                ),
-            )
+        stretch = find_stretch(system, times[candidate.rows], candidate.positions, best_merit / candidate.plausibility)
         if stretch and stretch.merit * candidate.plausibility > best_merit:
             best, best_merit = (candidate, stretch), stretch.merit * candidate.plausibility
     return best

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from harness.tracking.blobs import FEATURE, Blob
 from harness.tracking.align import grey
+from harness.tracking.blobs import FEATURE, Blob
 
 LONGEST_GAP = 6
 SHORTEST_TRAIL = 5
@@ -41,9 +41,7 @@ class Trail:
 def unlikeness(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """How unlike blobs (..., 10) look; 1 is about as much as one object changes between frames."""
     colour = np.linalg.norm(first[..., COLOUR] - second[..., COLOUR], axis=-1)
-    area, contrast = (
-        np.abs(np.log((first[..., key] + 4) / (second[..., key] + 4))) for key in (AREA, CONTRAST)
-    )
+    area, contrast = (np.abs(np.log((first[..., key] + 4) / (second[..., key] + 4))) for key in (AREA, CONTRAST))
     return area / 1.5 + contrast / 2 + colour / 100
 
 
@@ -63,13 +61,9 @@ class BlobLinker:
                 if cost[trail, blob] < 2.0:
                     self.live[trail].add(row, blobs[blob])
                     taken.add(blob)
-        self.live += [
-            Trail(self.kind).add(row, blob) for index, blob in enumerate(blobs) if index not in taken
-        ]
+        self.live += [Trail(self.kind).add(row, blob) for index, blob in enumerate(blobs) if index not in taken]
         lost = [row - trail.rows[-1] >= min(LONGEST_GAP, len(trail.rows)) for trail in self.live]
-        self.ended += [
-            t for t, gone in zip(self.live, lost, strict=True) if gone and len(t.rows) >= SHORTEST_TRAIL
-        ]
+        self.ended += [t for t, gone in zip(self.live, lost, strict=True) if gone and len(t.rows) >= SHORTEST_TRAIL]
         self.live = [trail for trail, gone in zip(self.live, lost, strict=True) if not gone]
 
     def _cost(self, row: int, blobs: np.ndarray) -> np.ndarray:
@@ -108,15 +102,11 @@ class FeatureLinker:
 
     def _follow(self, row: int, picture: np.ndarray) -> None:
         points = self._points()
-        guess = points + np.array(
-            [np.multiply(t.velocity(), row - t.rows[-1]) for t in self.live], np.float32
-        )
+        guess = points + np.array([np.multiply(t.velocity(), row - t.rows[-1]) for t in self.live], np.float32)
         options = {"winSize": (15, 15), "maxLevel": 2, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
         found, ok, error = cv2.calcOpticalFlowPyrLK(self._before, picture, points, guess, **options)
         live = []
-        for trail, (x, y), good in zip(
-            self.live, found + 0.5, ((ok > 0) & (error < 14)).ravel(), strict=True
-        ):
+        for trail, (x, y), good in zip(self.live, found + 0.5, ((ok > 0) & (error < 14)).ravel(), strict=True):
             recent = trail.blobs[-12:]
             idle = len(recent) == 12 and max(np.hypot(blob.x - x, blob.y - y) for blob in recent) < 1
             if good and not idle:

@@ -15,7 +15,6 @@ from harness.video.clip import Rows
 from harness.video.decode import VIDEO_SUFFIXES, Recording
 
 
-
 class MaskSource(Protocol):
     def read(self, clip: SteadyClip, rows: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each row's steady frame, and its uint8 mask of 0 and 1."""

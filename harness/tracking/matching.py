@@ -100,17 +100,12 @@ class Patches:
             offsets = self._offsets(views, template, weights)
             if np.isnan(offsets).all():
                 return None
+        assert silhouette is not None
         rows, columns = np.nonzero(silhouette)
-        offsets += (np.array([columns.mean(), rows.mean()]) + 0.5) / FINE - np.array(
-            template.shape[1::-1]
-        ) / 2
-        positions = self.poses[:, :2] + np.array(
-            [self._axes(index) @ offset for index, offset in enumerate(offsets)]
-        )
+        offsets += (np.array([columns.mean(), rows.mean()]) + 0.5) / FINE - np.array(template.shape[1::-1]) / 2
+        positions = self.poses[:, :2] + np.array([self._axes(index) @ offset for index, offset in enumerate(offsets)])
         cell = self.step / FINE
-        return Look(
-            positions, (np.array([np.ptp(columns), np.ptp(rows)]) + 1) * cell, _breadth(silhouette) * cell
-        )
+        return Look(positions, (np.array([np.ptp(columns), np.ptp(rows)]) + 1) * cell, _breadth(silhouette) * cell)
 
     def _axes(self, index: int) -> np.ndarray:
         cos, sin = np.cos(self.poses[index, 2]), np.sin(self.poses[index, 2])
@@ -120,9 +115,7 @@ class Patches:
         found = np.flatnonzero(np.isfinite(offsets[:, 0]))
         inner = tuple(2 * (self.half - self.margin) + 1)
         some = found[spread(len(found), TEMPLATE_VIEWS)]
-        return np.array(
-            [cv2.getRectSubPix(views[index], inner, tuple(offsets[index] + self.half)) for index in some]
-        )
+        return np.array([cv2.getRectSubPix(views[index], inner, tuple(offsets[index] + self.half)) for index in some])
 
     def _offsets(self, views: list[np.ndarray], template: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The best whole-pixel shift of each view, polished by Gauss-Newton steps, (T, 2)."""

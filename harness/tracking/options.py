@@ -73,9 +73,7 @@ class Options:
         except ValueError:
             raise Refusal(f"--frames must be A:B in whole numbers, not '{self.frames}'.") from None
         if not 0 <= first < stop <= count:
-            raise Refusal(
-                f"--frames {self.frames} is not a range within the {count} frames of {recording.path}."
-            )
+            raise Refusal(f"--frames {self.frames} is not a range within the {count} frames of {recording.path}.")
         return range(first, stop)
 
     def check_points(self, recording: Recording) -> None:
@@ -104,7 +102,7 @@ OPTION_NAMES = [field.name for field in fields(Options)]
 
 def parse_options(given: dict[str, Any]) -> dict[str, Any]:
     """Arguments for `Options`, from a command line or a manifest, where numbers may be text."""
-    parsed = {}
+    parsed: dict[str, Any] = {}
     for key, value in given.items():
         name = key.lstrip("-").replace("-", "_")
         if name not in OPTION_NAMES:

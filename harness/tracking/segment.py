@@ -27,11 +27,6 @@ def segment(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> np.ndarr
     change = distance(frames, background_behind(frames, near)) * grow(near, 1)
     usual = np.quantile(change[near], 0.8) if near.any() else 0
     masks = largest_blobs(
-        np.array(
-            [
-                cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_CLOSE, None)
-                for one in change > max(0.4 * usual, 8)
-            ]
-        )
+        np.array([cv2.morphologyEx(one.view(np.uint8), cv2.MORPH_CLOSE, None) for one in change > max(0.4 * usual, 8)])
     )
     return np.array([thick_parts(mask) if mask.any() else mask for mask in masks])

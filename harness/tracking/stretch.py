@@ -105,10 +105,10 @@ class _Search:
         points = _longest_run(errors < tolerance, self.progress)
         if len(points) < max(FEWEST_POINTS, 0.7 * (np.ptp(points) if len(points) else 0)):
             return None
-        travel = min(
-            np.linalg.norm(np.diff(path[points], axis=0), axis=-1).sum(), np.ptp(self.progress[points]) * 2
-        )
+        travel = min(np.linalg.norm(np.diff(path[points], axis=0), axis=-1).sum(), np.ptp(self.progress[points]) * 2)
         misfit = float(np.sqrt(np.mean(errors[points] ** 2)))
+        if misfit > 1.5 * system.roughness * extent + 0.7:
+            return None
         return Stretch(system, points, scene, times[0], misfit, tolerance, travel, extent_of(path[points]))
 
     def settle(self, stretch: Stretch, fitted: tuple[int, int]) -> Stretch:
@@ -121,9 +121,7 @@ class _Search:
         return stretch
 
 
-def explain_around(
-    system: System, times: np.ndarray, positions: np.ndarray, stretch: Stretch
-) -> Stretch | None:
+def explain_around(system: System, times: np.ndarray, positions: np.ndarray, stretch: Stretch) -> Stretch | None:
     """How well a system explains a window three times as long as another system's stretch."""
     first, last = stretch.points[[0, -1]]
     span = last - first
@@ -131,9 +129,7 @@ def explain_around(
     return _Search(system, times, positions).explain(begin, min(len(times) - 1, begin + 3 * span))
 
 
-def find_stretch(
-    system: System, times: np.ndarray, positions: np.ndarray, to_beat: float = 0.0
-) -> Stretch | None:
+def find_stretch(system: System, times: np.ndarray, positions: np.ndarray, to_beat: float = 0.0) -> Stretch | None:
     """The best stretch of a track (T, 2). Windows halve, by distance moved, until none could do better."""
     search, best = _Search(system, times, positions), None
     total = search.progress[-1]
@@ -141,9 +137,7 @@ def find_stretch(
         found = []
         for begin in np.arange(0, 2 * parts - 1) / (2 * parts):
             # The first and last hundredth hold the standing still before and after.
-            first, last = np.searchsorted(
-                search.progress, total * np.clip([begin, begin + 1 / parts], 0.01, 0.99)
-            )
+            first, last = np.searchsorted(search.progress, total * np.clip([begin, begin + 1 / parts], 0.01, 0.99))
             inside = best is not None and best.points[0] <= first and last <= best.points[-1]
             if not inside and (stretch := search.explain(max(first - 1, 0), last)):
                 found.append((stretch, (max(first - 1, 0), last)))

@@ -63,9 +63,7 @@ class Orientation:
 
 def _numbered(folder: Path) -> list[Path]:
     """A folder's pictures, with 2 before 10."""
-    pictures = [
-        path for path in folder.iterdir() if path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "."
-    ]
+    pictures = [path for path in folder.iterdir() if path.suffix.lower() in PICTURE_SUFFIXES and path.name[0] != "."]
     return sorted(pictures, key=lambda path: re.sub(r"\d+", lambda digits: digits[0].zfill(20), path.name))
 
 
@@ -156,9 +154,7 @@ class Recording:
                     raise Refusal(f"{self.path} has no picture, only sound.")
                 yield container, stream
         except av.FFmpegError as error:
-            raise Refusal(
-                f"{self.path} is not a video, or is cut short or damaged ({error.strerror})."
-            ) from error
+            raise Refusal(f"{self.path} is not a video, or is cut short or damaged ({error.strerror}).") from error
 
     def _probe_video(self) -> float | None:
         """Set the size, orientation and playback times. Returns the capture rate that a tag gives."""
@@ -187,9 +183,7 @@ class Recording:
                 # Packets come in the order of decoding, and frames in the order of their times.
                 ticks = np.sort(np.array(stamps))
                 ticks = (
-                    ticks[ticks >= first.pts]
-                    if first.pts in stamps and "avi" not in container.format.name
-                    else ticks
+                    ticks[ticks >= first.pts] if first.pts in stamps and "avi" not in container.format.name else ticks
                 )
                 self.playback_times = (ticks - ticks[0]) * float(stream.time_base or 0)
             tag = re.fullmatch(r"\d+(\.\d*)?", container.metadata.get("com.android.capture.fps", ""))

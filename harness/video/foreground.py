@@ -32,8 +32,8 @@ def changed_masks(frames: np.ndarray, plate: np.ndarray) -> np.ndarray:
     return largest_blobs(change > np.maximum(local / 2, floor))
 
 
-def _without_ghost(frames: np.ndarray, median: np.ndarray) -> np.ndarray:
-    """The scene, supposing that the median holds an object of one colour that lingered."""
+def _coloured_masks(frames: np.ndarray, median: np.ndarray) -> np.ndarray:
+    """Masks (T, H, W) of an object of one colour, also where it lingered and so is in the median."""
     swing = distance(frames, median).max(axis=0)
     moved = swing > 0.4 * swing.max()
     # Of the two colours that a changed pixel takes, the object's is the rarer among the still pixels.
@@ -45,9 +45,7 @@ def _without_ghost(frames: np.ndarray, median: np.ndarray) -> np.ndarray:
     usual = (distance(samples[:, None], still) < reach).mean(axis=1)
     colour = samples[np.argmax(common / (usual + 0.02))]
     alike = distance(frames, colour) < 0.4 * swing.max()
-    return background_behind(
-        frames, np.array([ndimage.binary_propagation(moved & one, mask=one) for one in alike])
-    )
+    return np.array([ndimage.binary_propagation(moved & one, mask=one) for one in alike])
 
 
 def _unexplained(frames: np.ndarray, plate: np.ndarray) -> float:
@@ -72,19 +70,26 @@ def _unexplained(frames: np.ndarray, plate: np.ndarray) -> float:
     return error
 
 
-def empty_scene(frames: np.ndarray) -> np.ndarray:
-    """The scene (H, W, 3) behind the one object that moves in frames (T, H, W, 3), found without masks.
+def lingering_masks(frames: np.ndarray, margin: float = 1.0) -> np.ndarray | None:
+    """The object's masks (T, H, W), if it lingers so that a median of the frames keeps it; else None.
 
-    A median keeps an object that lingers. So a second plate is made by finding the object by its colour,
-    and the plate that leaves less of the frames unexplained by one rigid object is taken.
+    It is found by its colour. That is believed if the scene behind it, with one rigid object, explains the
+    frames `margin` times better than the median does.
     """
-    frames = frames[spread(len(frames), MOST_SAMPLES)]
     median = np.median(frames, axis=0).astype(np.float32)
     swing = distance(frames, median).max(axis=0)
     if swing.max() < 8 or swing.min() > 0.4 * swing.max():
-        return median
+        return None
+    masks = _coloured_masks(frames, median)
+    better = margin * _unexplained(frames, background_behind(frames, masks)) < _unexplained(frames, median)
+    return masks if better else None
 
-    return min((median, _without_ghost(frames, median)), key=lambda plate: _unexplained(frames, plate))
+
+def empty_scene(frames: np.ndarray) -> np.ndarray:
+    """The scene (H, W, 3) behind the one object that moves in frames (T, H, W, 3), found without masks."""
+    frames = frames[spread(len(frames), MOST_SAMPLES)]
+    masks = lingering_masks(frames)
+    return np.median(frames, axis=0).astype(np.float32) if masks is None else background_behind(frames, masks)
 
 
 def find_masks(frames: np.ndarray) -> np.ndarray:

@@ -12,9 +12,7 @@ from harness.video.mosaic import spread
 SHEET, CLOSE_UP = "preview.png", "frame.png"
 
 
-def _draw(
-    path: Path, recording: Recording, frames: list[tuple[int, np.ndarray]], inches: float, ticks: int
-) -> None:
+def _draw(path: Path, recording: Recording, frames: list[tuple[int, np.ndarray]], inches: float, ticks: int) -> None:
     aspect = float(np.clip(recording.height / recording.width, 0.25, 3))
     columns = min(len(frames), round(np.sqrt(1.5 * len(frames) * aspect)) or 1)
     rows, width = -(-len(frames) // columns), inches / np.sqrt(aspect)
