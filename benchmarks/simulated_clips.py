@@ -38,9 +38,8 @@ def main(clips: int = 100, seed: int = 0, refine: bool = True) -> None:
             main_values += [result] * (place == 0)
     for name, results in (errors | {"each clip's first value": main_values}).items():
         relative, held = np.transpose(results)
-        print(
-            f"{name:<30} median {np.median(relative):7.3%}  worst {relative.max():7.2%}  in interval {held.sum():.0f}/{len(held)}"
-        )
+        accuracy = f"median {np.median(relative):7.3%}  worst {relative.max():7.2%}"
+        print(f"{name:<30} {accuracy}  in interval {held.sum():.0f}/{len(held)}")
 
 
 if __name__ == "__main__":

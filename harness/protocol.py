@@ -1,9 +1,12 @@
 """The benchmark's protocol: what a model is shown, and one run from dataset to scores."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from omegaconf import OmegaConf
@@ -38,6 +41,14 @@ def _training_set(dataset: Dataset, model: Model, test: Observations) -> Observa
     return observe(dataset, "train", count, model.uses_masks)
 
 
+@contextmanager
+def _readable(checkpoint: str) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, ValueError, TypeError, EOFError, BadZipFile) as error:
+        raise Refusal(f"checkpoint: {checkpoint} is damaged ({error!r}).") from error
+
+
 def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
     """The config with the model settings that its checkpoint was trained with."""
     card_path = Path(str(config.checkpoint)) / CHECKPOINT / CARD
@@ -58,7 +69,8 @@ def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any
     """Fit, predict and score, into the run `folder`. Returns the content of metrics.json."""
     with open_dataset(dataset_path) as dataset, new_run(folder) as scratch:
         if config.checkpoint:
-            config = _with_checkpoint(config, dataset)
+            with _readable(config.checkpoint):
+                config = _with_checkpoint(config, dataset)
         times = dataset.videos("test", config.test_videos).times
         model = load_model(config.model, config.seed, config.device)
         height, width = dataset.shape()[2:4]
@@ -68,7 +80,8 @@ def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any
         test = observe(dataset, "test", config.test_videos, model.uses_masks)
         started = time.perf_counter()
         if config.checkpoint:
-            model.load(Path(config.checkpoint) / CHECKPOINT)
+            with _readable(config.checkpoint):
+                model.load(Path(config.checkpoint) / CHECKPOINT)
         else:
             model.fit(_training_set(dataset, model, test))
         fitted = time.perf_counter()

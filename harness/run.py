@@ -1,6 +1,8 @@
 """The Hydra entry: `python -m harness.run model=M experiment=E`."""
 
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import hydra
@@ -45,9 +47,12 @@ def run(config: Config) -> None:
 def main(content: DictConfig) -> None:
     with refusals_as_messages():
         config, job = typed(Config, content), HydraConfig.get()
-        if config.out and job.mode is RunMode.MULTIRUN:
-            config.out = str(Path(config.out) / str(job.job.num))
-        run(config)
+        if job.mode is not RunMode.MULTIRUN:
+            return run(config)
+        config.out = config.out and str(Path(config.out) / str(job.job.num))
+        # A sweep reuses its process, and TensorFlow and torch can crash when one process loads both.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            return pool.submit(run, config).result()
 
 
 if __name__ == "__main__":

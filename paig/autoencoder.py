@@ -44,7 +44,7 @@ class Autoencoder:
         return centres.reshape(*frames.shape[:2], 2), masks.reshape(frames.shape[:-1])
 
     def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """uint8 frames (T, H, W, 3) of poses (T, 3), with `offset` added to the scene. A pose of NaN draws no object."""
+        """uint8 frames (T, H, W, 3) of poses (T, 3), with `offset` added to the scene. NaN draws no object."""
         flat = np.nan_to_num(np.c_[snap(poses[:, :2], self.phase), poses[:, 2]], nan=-1e4).astype(np.float32)
         parts = (
             ops.convert_to_numpy(self.decoder(part, ops.convert_to_tensor(offset))).clip(0, 1)

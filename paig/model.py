@@ -77,7 +77,8 @@ class PAIG(Model):
     def render(self, states: np.ndarray) -> np.ndarray:
         with self._placed():
             offsets = self.offsets if len(self.offsets) == len(states) else np.zeros(len(states), np.float32)
-            return np.array(list(map(self.network.draw, states[:, :, 0] * [1, 1, self.rotates], offsets)))
+            poses = states[:, :, 0] * [1, 1, self.rotates]
+            return np.array([self.network.draw(poses[video], offsets[video, ...]) for video in range(len(poses))])
 
     def encode(self, frames: np.ndarray) -> np.ndarray:
         with self._placed():

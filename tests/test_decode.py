@@ -53,6 +53,8 @@ def check(recording, expected=None):
         ("a.MOV", "libx264", "yuv420p"),
         ("a.avi", "libx264", "yuv420p"),
         ("a.MP4", "libx265", "yuv420p10le"),
+        ("a.avi", "mjpeg", "yuvj420p"),
+        ("a.mts", "libx264", "yuv420p"),
         ("a.webm", "libvpx-vp9", "yuv420p"),
     ],
 )

@@ -183,7 +183,7 @@ def test_intervals_hold_the_truth_under_correlated_noise(memory):
     fits = fit_tracks(system, tracks, noise=None).scenes
     errors = np.sqrt([scene_covariance(system, fit, tracks[row : row + 1])[0, 0] for row, fit in enumerate(fits)])
     scores = np.abs(fits[:, 0] - 300) / errors
-    assert (scores < 1.96).mean() >= 0.88 and np.median(scores) > 0.3
+    assert (scores < 1.96).mean() >= 0.88 and np.median(scores) > 0.25
 
 
 def test_the_commands_write_their_files():

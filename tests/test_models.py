@@ -10,6 +10,7 @@ import pytest
 import torch
 
 from harness.config import config_folder, load_config
+from harness.errors import Refusal
 from harness.physics import get_system
 from harness.protocol import run_model
 from tests.helpers import arrays, edited, make_dataset, medians, run
@@ -110,6 +111,19 @@ def test_ppi_fits_each_video_alone(bounce):
 def test_ppi_on_cuda_matches_the_cpu(bounce):
     cpu, cuda = (run_quickly("ppi", bounce, device, f"device={device}") for device in ("cpu", "cuda"))
     np.testing.assert_allclose(cuda["positions"], cpu["positions"], atol=0.05)
+
+
+def test_a_sweep_gives_each_job_its_own_folder(bounce):
+    shutil.copy(bounce, "copy (1).h5")
+    run("-m", "model=static", f"dataset={bounce},copy (1).h5", "out=sweep")
+    assert medians("sweep/0") == medians("sweep/1")
+
+
+def test_a_damaged_checkpoint_is_refused(bounce):
+    run_quickly("ppi", bounce, "run")
+    Path("run/checkpoint/ppi.npz").write_text("damaged")
+    with pytest.raises(Refusal, match="damaged"):
+        run_quickly("ppi", bounce, "again", "checkpoint=run")
 
 
 def test_any_file_name_works_and_an_earlier_run_is_kept(bounce):

@@ -41,6 +41,16 @@ def test_a_converted_clip_maps_back_and_is_predicted():
     assert medians("run")["position_error"] < 1
 
 
+def test_a_dataset_of_other_videos_is_kept():
+    make_clip("first.mp4", "thrown_ball")
+    make_clip("second.mp4", "thrown_ball", seed=1)
+    for _ in range(2):
+        convert([Source(Path("first.mp4"))], get_system("thrown_ball"), Path("clip.h5"))
+    with pytest.raises(Refusal, match="other videos"):
+        convert([Source(Path("second.mp4"))], get_system("thrown_ball"), Path("clip.h5"))
+    assert arrays("clip.h5")["test/source/file"] == [b"first.mp4"]
+
+
 def test_blog_style_cuts_squashed_chunks():
     make_clip("clip.mp4", "pendulum")
     convert([Source(Path("clip.mp4"))], get_system("pendulum"), Path("clip.h5"), "blog")
@@ -146,6 +156,7 @@ def test_downloads_are_checked_unpacked_and_explained():
         clips = [
             {
                 "file": file,
+                "system": "pendulum",
                 "url": f"http://127.0.0.1:{server.server_port}/{name}",
                 "url_sha256": hashlib.sha256(Path(summed).read_bytes()).hexdigest(),
             }
@@ -157,10 +168,11 @@ def test_downloads_are_checked_unpacked_and_explained():
         ]
         Path("public.json").write_text(json.dumps(clips))
         failures = []
-        fetch_clips(Path("raw"), failures.append, Path("public.json"))
+        setups = fetch_clips(Path("raw"), failures.append, Path("public.json"))
         server.shutdown()
     assert {path.name: path.read_bytes() for path in Path("raw").glob("*.mp4")} == {
         "a.mp4": b"plain",
         "b.mp4": b"packed",
     }
+    assert [setup.name for setup in setups] == ["a", "b"]
     assert len(failures) == 1 and "raw/c.mp4" in str(failures[0]) and clips[2]["url"] in str(failures[0])

@@ -78,9 +78,8 @@ def preview(
     recording = Recording(video, 1.0 if video.is_dir() else None)
     out = out or fresh_folder(Path("measurements"), f"{video.stem}-preview")
     write_preview(recording, Options(**_options(context)).frame_range(recording), count, out)
-    print(
-        f"{video.name}: {len(recording)} frames of {recording.width}×{recording.height}, played at {recording.playback_fps:.4g} fps"
-    )
+    size = f"{recording.width}×{recording.height}"
+    print(f"{video.name}: {len(recording)} frames of {size}, played at {recording.playback_fps:.4g} fps")
     print(f"Wrote {out / SHEET} and {out / CLOSE_UP}")
 
 
@@ -119,6 +118,8 @@ def real(
     style: Style = "default",
 ) -> None:
     """Write a dataset for each setup in a collection of recordings."""
+    from harness.data.collections import find_setups
+    from harness.data.convert import check_style
     from harness.data.real import convert_collection
 
     written: list[Path] = []
@@ -130,11 +131,13 @@ def real(
     def fail(error: Refusal) -> None:
         print(f"Skipped: {error}", file=sys.stderr)
 
-    raws = [raw] if raw else []
-    if not raws:
+    check_style(style)
+    if raw is None:
         from harness.data.download import fetch_clips, fetch_study
 
-        raws = fetch_study(out / "raw" / "study", fail) + fetch_clips(out / "raw" / "clips", fail)
-    convert_collection(raws, out, style, done, fail)
+        setups = fetch_study(out / "raw" / "study", fail) + fetch_clips(out / "raw" / "clips", fail)
+    elif not (setups := find_setups(raw.expanduser().resolve())):
+        raise Refusal(f"{raw} is not a folder with a clips.json, or with recordings in a known layout (docs/real.md).")
+    convert_collection(setups, out, style, done, fail)
     if not written:
         raise Refusal("No recording could be converted.")

@@ -51,15 +51,15 @@ def _sources(folder: Path, truth: dict[str, float]) -> list[Source]:
     ]
 
 
-def read_manifest(path: Path) -> list[Setup]:
-    """Clips with the same `setup` are repeats; any other clip stands alone."""
+def read_manifest(path: Path, folder: Path | None = None) -> list[Setup]:
+    """Clips with the same `setup` are repeats; any other stands alone. They lie in `folder`, or beside it."""
     setups: dict[tuple[str, str], Setup] = {}
     entries = read_json(path)
     if not isinstance(entries, list):
         raise Refusal(f"{path} must hold a list of clips.")
     for number, entry in enumerate(entries, 1):
         try:
-            file = path.parent / entry["file"].replace("\\", "/")
+            file = (folder or path.parent) / entry["file"].replace("\\", "/")
             truth = {name: float(one["value"]) for name, one in entry.get("expected", {}).items()}
             source = Source(file, Options(**parse_options(entry.get("options", {}))), truth)
             key = (str(entry.get("setup", entry["file"])), str(entry["system"]))
@@ -117,7 +117,7 @@ def _named(folder: Path) -> Setup | None:
     return Setup(folder.name, system, _sources(folder, _physical(known)))
 
 
-def find_setups(folder: Path) -> list[Setup]:
+def find_setups(folder: Path, depth: int = 6) -> list[Setup]:
     """Every setup under a folder. A manifest or parameters.json speaks for all that is below it."""
     if (folder / MANIFEST).is_file():
         return read_manifest(folder / MANIFEST)
@@ -127,8 +127,8 @@ def find_setups(folder: Path) -> list[Setup]:
             return [setup for setup in setups if setup.sources and setup.sources[0].path.is_relative_to(folder)]
     if setup := _named(folder):
         return [setup]
-    below = (path for path in sorted(folder.glob("*/")) if path.name[0] != "." and not path.is_symlink())
-    return [setup for path in below for setup in find_setups(path)]
+    below = (path for path in sorted(folder.glob("*/")) if path.name[0] != "." and depth)
+    return [setup for path in below for setup in find_setups(path, depth - 1)]
 
 
 def setup_of(source: Path, system: str | None, options: dict[str, Any]) -> Setup:

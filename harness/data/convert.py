@@ -128,6 +128,13 @@ def _splits(count: int) -> dict[str, range]:
     return {"test": range(test), "valid": range(test, test + valid), "train": range(test + valid, count)}
 
 
+def _settings(sources: list[Source]) -> dict[str, Any]:
+    def described(source: Source) -> dict[str, Any]:
+        return {"file": source.path.name, "bytes": source.path.stat().st_size, "options": asdict(source.options)}
+
+    return {"sources": [described(source) for source in sources]}
+
+
 def check_style(style: str) -> None:
     if style not in STYLES:
         raise Refusal(f"--style must be one of {', '.join(STYLES)}, not '{style}'.")
@@ -137,9 +144,9 @@ def write_takes(takes: list[Take], system: System, path: Path, style: str, exper
     """Write repeats of one setup, all filmed at one size, as a dataset."""
     crop, length = _crop(takes, style), min(WINDOW, *(len(take.rows(style)) for take in takes))
     observed = _observed_frames(takes, style, length)
-    sources = [{"file": take.source.path.name, "options": asdict(take.source.options)} for take in takes]
+    settings = _settings([take.source for take in takes])
     labels = {"style": style} | ({"experiment": experiment} if experiment else {})
-    with create_dataset(path, system.name, observed, {"sources": sources}, **labels) as file:
+    with create_dataset(path, system.name, observed, settings, **labels) as file:
         for split, chosen in _splits(len(takes)).items():
             parts = [_windows(takes[index], system, crop, style, length, observed) for index in chosen]
             total, first = sum(len(videos.frames) for videos, _ in parts), 0
@@ -154,7 +161,7 @@ def write_takes(takes: list[Take], system: System, path: Path, style: str, exper
 def convert(sources: list[Source], system: System, path: Path, style: str = "default") -> None:
     """Convert recordings of one setup into the dataset file `path`."""
     check_style(style)
-    check_replaceable(path)
+    check_replaceable(path, _settings(sources))
     takes = [Take.of(source, system) for source in sources]
     for take in takes:
         if take.following.clip.size != takes[0].following.clip.size:

@@ -8,9 +8,9 @@ from typing import Any
 
 import pooch
 
-from harness.data.collections import MANIFEST
+from harness.data.collections import Setup, find_setups, read_manifest
 from harness.errors import Refusal
-from harness.files import atomic_file, read_json, write_json
+from harness.files import atomic_file, read_json
 from harness.video.decode import VIDEO_SUFFIXES
 
 PUBLIC_CLIPS = Path(__file__).with_name("public_clips.json")
@@ -35,34 +35,26 @@ def _fetch_clip(clip: dict[str, Any], folder: Path) -> None:
             partial.write_bytes(archive.read(max(same_kind or videos, key=lambda member: member.file_size)))
 
 
-def fetch_clips(folder: Path, fail: Callable[[Refusal], None], manifest: Path = PUBLIC_CLIPS) -> list[Path]:
-    """Fetch the clips that `folder` lacks. Returns the folder, in a list, if it then holds any."""
-    present = []
+def fetch_clips(folder: Path, fail: Callable[[Refusal], None], manifest: Path = PUBLIC_CLIPS) -> list[Setup]:
+    """Fetch the clips that `folder` lacks. Returns the setups of those that it then holds."""
     for clip in read_json(manifest):
         try:
             if not (folder / clip["file"]).exists():
                 _fetch_clip(clip, folder)
-            present.append(clip)
         except (OSError, ValueError) as error:
-            fail(
-                Refusal(
-                    f"Could not download ({type(error).__name__}). Save the video at {clip['url']} as {folder / clip['file']}"
-                )
-            )
-    if present:
-        with atomic_file(folder / MANIFEST) as partial:
-            write_json(partial, present)
-    return [folder] if present else []
+            cure = f"Save the video at {clip['url']} as {folder / clip['file']}"
+            fail(Refusal(f"Could not download ({type(error).__name__}). {cure}"))
+    return [setup for setup in read_manifest(manifest, folder) if setup.sources[0].path.exists()]
 
 
-def fetch_study(folder: Path, fail: Callable[[Refusal], None]) -> list[Path]:
-    """The folder of the study's recordings, in a list: `folder` if the user filled it, else Kaggle's cache."""
+def fetch_study(folder: Path, fail: Callable[[Refusal], None]) -> list[Setup]:
+    """The study's setups: from `folder` if the user filled it, else from Kaggle, through its cache."""
     if folder.is_dir():
-        return [folder]
+        return find_setups(folder)
     import kagglehub
 
     try:
-        return [Path(kagglehub.dataset_download(STUDY))]
+        return find_setups(Path(kagglehub.dataset_download(STUDY)))
     except (OSError, ValueError, RuntimeError) as error:
         address = f"https://www.kaggle.com/datasets/{STUDY}"
         fail(Refusal(f"Could not download ({type(error).__name__}). Unpack the archive at {address} into {folder}"))

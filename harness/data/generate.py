@@ -6,6 +6,7 @@ import os
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
@@ -78,11 +79,13 @@ def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path
         "seed": seed,
     }
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
+    # Jobs that share the cache wait for each other, so that a missing dataset is built once.
+    lock = nullcontext() if path else FileLock(folder / f".{digest}.lock")
     path = path or folder / f"{experiment.name}-{style.name}-{digest}.h5"
     if stored_settings(path) == settings:
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f".{path.name}.lock")):
+    with lock:
         if stored_settings(path) != settings:
             labels = {"experiment": experiment.name, "style": style.name}
             with create_dataset(path, experiment.system, experiment.observed_frames, settings, **labels) as file:

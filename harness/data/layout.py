@@ -145,9 +145,16 @@ def stored_settings(path: Path) -> Any:
         return None
 
 
-def check_replaceable(path: Path) -> None:
-    if path.exists() and stored_settings(path) is None:
+def check_replaceable(path: Path, settings: dict[str, Any]) -> None:
+    """A generated file may replace a generated one, and a converted file one made from some of the same recordings."""
+    if not path.exists():
+        return
+    stored = stored_settings(path)
+    if stored is None:
         raise Refusal(f"{path} exists and is not a dataset that physvid wrote. Remove it or choose another name.")
+    old, new = ({(one["file"], one["bytes"]) for one in each.get("sources", [])} for each in (stored, settings))
+    if (old or new) and not old & new:
+        raise Refusal(f"{path} holds a dataset of other videos. Remove it or choose another name.")
 
 
 @contextmanager
@@ -155,7 +162,7 @@ def create_dataset(
     path: Path, system: str, observed_frames: int, settings: Any, **attributes: Any
 ) -> Iterator[h5py.File]:
     """A new dataset file, which appears at `path` only once it is whole."""
-    check_replaceable(path)
+    check_replaceable(path, settings)
     with atomic_file(path) as partial, h5py.File(partial, "w", locking=False) as file:
         file.attrs.update(format_version=FORMAT_VERSION, system=system, observed_frames=observed_frames)
         file.attrs.update(physvid_settings=json.dumps(settings), **attributes)

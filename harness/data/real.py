@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.data.collections import Setup, find_setups
-from harness.data.convert import Take, check_style, write_takes
+from harness.data.collections import Setup
+from harness.data.convert import Take, write_takes
 from harness.errors import Refusal
 from harness.physics import get_system
 
@@ -34,19 +34,10 @@ def _takes_by_size(setup: Setup, fail: Callable[[Refusal], None]) -> list[list[T
 
 
 def convert_collection(
-    raws: list[Path], folder: Path, style: str, done: Callable[[Path], None], fail: Callable[[Refusal], None]
+    setups: list[Setup], folder: Path, style: str, done: Callable[[Path], None], fail: Callable[[Refusal], None]
 ) -> None:
-    """Convert all that the folders `raws` hold. Each dataset goes to `done`; a bad recording goes to `fail`."""
-    check_style(style)
-    setups: list[Setup] = []
+    """Each dataset that is written goes to `done`. A bad recording goes to `fail`, and stops nothing."""
     uses: Counter[str] = Counter()
-    for raw in raws:
-        found = find_setups(raw.resolve()) if raw.is_dir() else []
-        if not found:
-            raise Refusal(
-                f"{raw} is not a folder with a clips.json, or with recordings in a known layout (docs/real.md)."
-            )
-        setups += found
     for setup in setups:
         for takes in _takes_by_size(setup, fail):
             experiment = f"{setup.system}_real"

@@ -13,7 +13,7 @@ from harness.physics.system import System
 SMOOTH_SHARES = (0.0, 0.3, 0.6, 0.85, 0.95, 0.99)
 LEAST_NOISE = 0.01
 # Unseen errors, as shares of the residuals and of the drift that was taken out.
-PLACE_BIAS, DRIFT_LEFT = 0.6, 0.15
+PLACE_BIAS, DRIFT_LEFT = 0.45, 0.15
 
 
 def _noise_covariance(times: np.ndarray, errors: np.ndarray, jacobian: np.ndarray) -> np.ndarray:

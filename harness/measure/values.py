@@ -35,7 +35,7 @@ def find_values(
     known: Known,
     scale_error: float,
 ) -> dict[str, Value]:
-    """Every value of the `plain` system, from a scene of its `filmed` form, whose pixels are each `zoom` full-size ones."""
+    """The `plain` system's values, from a scene of its `filmed` form. A working pixel is `zoom` full-size ones."""
 
     def results(vector: np.ndarray) -> dict[str, Derived]:
         values, scale = filmed.unpack(vector[:-1]), known.scale and known.scale / zoom * vector[-1]

@@ -1,4 +1,4 @@
-"""Each metric, for one video. docs/metrics.md defines them."""
+"""Each metric, for one video. docs/running.md defines them."""
 
 import numpy as np
 from skimage.metrics import structural_similarity

@@ -84,7 +84,7 @@ def sharpen(
     candidate: Candidate,
     stretch: Stretch,
 ) -> Following:
-    """Match the object in each frame, and keep that track or the candidate's, whichever the equation explains better."""
+    """Match the object in each frame, and keep that track or the candidate's, whichever the equation fits better."""
     rows, corner, outlier = _rows(clip, candidate, stretch), candidate.kind == FEATURE, stretch.tolerance / 2
     times, blobs = clip.times[rows] - stretch.start, candidate.blobs[stretch.points]
     positions = np.full((len(clip), 2), np.nan)

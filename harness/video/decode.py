@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -104,8 +103,6 @@ class Recording:
             self.playback_times = np.arange(len(self.pictures)) / capture_fps
         if len(self) < 2:
             raise Refusal(f"{path} holds a single picture, not a video.")
-        if len(self) > MOST_FRAMES:
-            raise Refusal(f"{path} has more than {MOST_FRAMES:,} frames. Trim it to the motion first.")
         intervals = np.diff(self.playback_times)
         # Containers round their timestamps, so the usual interval is a mean, without the gaps.
         usual = intervals[np.abs(intervals / np.quantile(intervals, 0.5, method="lower") - 1) < 0.4].mean()
@@ -161,30 +158,44 @@ class Recording:
         with self._stream() as (container, stream):
             if stream.width * stream.height > MOST_PIXELS:
                 raise Refusal(f"{self.path} is {stream.width}×{stream.height}; the limit is 8K.")
-            first, stamps, count = None, [], 0
-            for packet in container.demux(stream):
-                if packet.is_corrupt:
-                    raise Refusal(f"{self.path} is cut short or damaged after {count} frames.")
-                count += packet.size > 0
-                if first is None:
-                    first = next(iter(packet.decode()), None)
-                if packet.size and not packet.is_discard:
-                    stamps.append(packet.dts if packet.pts is None else packet.pts)
-                if len(stamps) > MOST_FRAMES:
-                    break
-            if first is None or not isinstance(first, av.VideoFrame):
-                raise Refusal(f"{self.path} has no frame that decodes.")
+            first, stamps = self._scan(container, stream)
             self.orientation = Orientation.of(first)
             size = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
             self.width, self.height = size[::-1] if self.orientation.transpose else size
             if None in stamps or len(set(stamps)) < len(stamps):
-                self.playback_times = np.arange(len(stamps)) / float(stream.guessed_rate or Fraction(25))
+                self.playback_times = np.arange(len(stamps)) / float(stream.guessed_rate or 25)
             else:
-                # Packets come in the order of decoding, and frames in the order of their times.
+                # Stamps may come in the order of decoding, but frames always come in the order of their times.
                 ticks = np.sort(np.array(stamps))
-                ticks = (
-                    ticks[ticks >= first.pts] if first.pts in stamps and "avi" not in container.format.name else ticks
-                )
                 self.playback_times = (ticks - ticks[0]) * float(stream.time_base or 0)
             tag = re.fullmatch(r"\d+(\.\d*)?", container.metadata.get("com.android.capture.fps", ""))
             return float(tag[0]) if tag else None
+
+    def _scan(
+        self, container: av.container.InputContainer, stream: av.VideoStream
+    ) -> tuple[av.VideoFrame, list[int | None]]:
+        """The first frame, and every frame's timestamp.
+
+        Phones' containers hold one packet a frame, so they need no decoding. Others may hold fields or fillers.
+        """
+        indexed = container.format.name.startswith(("mov", "matroska"))
+        first = None
+        stamps: list[int | None] = []
+        for packet in container.demux(stream):
+            if packet.is_corrupt:
+                raise Refusal(f"{self.path} is cut short or damaged after {len(stamps)} frames.")
+            frames = stream.decode(packet) if first is None or not indexed else []
+            first = first or next(iter(frames), None)
+            stamps += (
+                [packet.pts] * (packet.size > 0 and not packet.is_discard)
+                if indexed
+                else [frame.pts for frame in frames]
+            )
+            if len(stamps) > MOST_FRAMES:
+                raise Refusal(f"{self.path} has more than {MOST_FRAMES:,} frames. Trim it to the motion first.")
+        if first is None:
+            raise Refusal(f"{self.path} has no frame that decodes.")
+        if indexed and first.pts is not None:
+            # A file that was cut between key frames starts with packets that give no picture.
+            stamps = [stamp for stamp in stamps if stamp is None or stamp >= first.pts]
+        return first, stamps
