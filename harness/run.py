@@ -1,8 +1,6 @@
 """The Hydra entry: `python -m harness.run model=M experiment=E`."""
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import hydra
@@ -13,6 +11,7 @@ from omegaconf import DictConfig
 from harness.config import Config, config_folder, quote_paths, typed
 from harness.errors import Refusal, refusals_as_messages
 from harness.files import fresh_folder
+from harness.processes import child_process, single_threaded_blas
 
 
 def run(config: Config) -> None:
@@ -51,10 +50,11 @@ def main(content: DictConfig) -> None:
             return run(config)
         config.out = config.out and str(Path(config.out) / str(job.job.num))
         # A sweep reuses its process, and TensorFlow and torch can crash when one process loads both.
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        with child_process() as pool:
             return pool.submit(run, config).result()
 
 
 if __name__ == "__main__":
+    single_threaded_blas()
     sys.argv[1:] = quote_paths(sys.argv[1:])
     main()

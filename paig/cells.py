@@ -21,7 +21,7 @@ class StateEstimate:
     """
 
     def __init__(self, system: System, scenes: np.ndarray, own: np.ndarray, shared: np.ndarray, tracks: Tracks) -> None:
-        jacobian, _, weights = weighted_problem(system, scenes, tracks)
+        jacobian, _, weights, _ = weighted_problem(system, scenes, tracks)
         gain, response = eliminate(jacobian, own, shared, damping=1e-6)
         reduced = (jacobian @ response).reshape(-1, len(shared))
         # Constants that the tracks cannot tell apart would otherwise take huge steps.

@@ -1,8 +1,9 @@
 import pytest
 from hypothesis import settings
 
-from tests.helpers import make_dataset
+from harness.processes import single_threaded_blas
 
+single_threaded_blas()
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -15,4 +16,6 @@ def scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def bounce(tmp_path_factory):
     """A small bouncing-ball dataset. Copy it before changing it."""
+    from tests.helpers import make_dataset
+
     return make_dataset(tmp_path_factory.mktemp("data") / "bounce.h5", "bouncing_ball", "experiment.train=32")

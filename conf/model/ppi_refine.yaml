@@ -3,7 +3,7 @@ defaults:
   - ppi
 
 name: ppi_refine
-steps: 150
+steps: 110
 physics_from: 0.3
 physics_rate: 0.02
 relinearise_every: 1000

@@ -4,6 +4,7 @@ import typer
 
 from harness.cli import benchmark, recordings
 from harness.errors import refusals_as_messages
+from harness.processes import single_threaded_blas
 
 app = typer.Typer(
     help="Learn physics from video. To fit and score a model, use: python -m harness.run",
@@ -25,5 +26,6 @@ for command in (
 
 
 def main() -> None:
+    single_threaded_blas()
     with refusals_as_messages():
         app(prog_name="physvid")

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
+from harness.cli.helper import helper_process
 from harness.errors import Refusal
 
 SYSTEMS = "pendulum, sliding_block, bouncing_ball, thrown_ball or oscillator."
@@ -52,11 +53,13 @@ def measure(
     out: Annotated[Path | None, Option(help="The folder to write. By default, a new one in measurements/.")] = None,
 ) -> None:
     """Get physical values, with error bars, from one video."""
-    import harness.measure
     from harness.files import fresh_folder
 
     out = out or fresh_folder(Path("measurements"), video.stem)
-    print(harness.measure.measure(video, system, out, refine, **_options(context)))
+    with helper_process(refine) as helper:
+        from harness.measure.pipeline import measure_with
+
+        print(measure_with(helper, video, system, out, refine, _options(context)))
     print(f"Wrote {out}")
 
 

@@ -2,14 +2,14 @@
 
 import csv
 from collections.abc import Iterator
+from concurrent.futures import Executor
 from pathlib import Path
 
 import cv2
 import numpy as np
-from matplotlib.figure import Figure
 from PIL import Image
 
-from harness.measure.measurement import Measurement
+from harness.measure.plot import plot_fit
 from harness.tracking.camera import median_picture
 from harness.tracking.following import Following
 from harness.video.crop import Crop
@@ -30,33 +30,6 @@ def _write_track(path: Path, following: Following, fitted: np.ndarray) -> None:
         for row, *points in zip(following.rows, following.positions, fitted, strict=True):
             cells = ["" if np.isnan(value) else f"{value:.3f}" for value in (points * clip.clip.zoom).ravel()]
             writer.writerow([row + clip.clip.frames.start, f"{clip.times[row]:.6f}", *cells])
-
-
-def _plot(path: Path, following: Following, fitted: np.ndarray, title: str) -> None:
-    clip = following.clip
-    times, track, fitted = (
-        clip.times[following.rows],
-        following.positions * clip.clip.zoom,
-        fitted * clip.clip.zoom,
-    )
-    figure = Figure(figsize=(11, 6), layout="constrained")
-    axes = figure.subplot_mosaic("px;py;pr")
-    scene = median_picture(clip.samples)
-    axes["p"].imshow(scene, extent=(0, clip.clip.recording.width, clip.clip.recording.height, 0))
-    axes["p"].plot(*track.T, ".", color="tab:cyan", markersize=4, label="track")
-    axes["p"].plot(*fitted.T, color="tab:red", linewidth=1, label="fit")
-    axes["p"].set(xlabel="x (px)", ylabel="y (px)")
-    axes["p"].legend()
-    for axis, name in enumerate("xy"):
-        axes[name].plot(times, track[:, axis], ".", color="tab:cyan", markersize=4)
-        axes[name].plot(times, fitted[:, axis], color="tab:red", linewidth=1)
-        axes[name].set_ylabel(f"{name} (px)")
-        axes["r"].plot(times, (track - fitted)[:, axis], ".-", markersize=3, linewidth=0.5, label=name)
-    axes["y"].invert_yaxis()
-    axes["r"].set(xlabel="time (s)", ylabel="track − fit (px)")
-    axes["r"].legend(ncols=2)
-    figure.suptitle(title, parse_math=False)
-    figure.savefig(path, dpi=90)
 
 
 def _overlay(following: Following, fitted: np.ndarray, size: tuple[int, int]) -> Iterator[np.ndarray]:
@@ -90,12 +63,14 @@ def _preview_masks(path: Path, following: Following) -> None:
     Image.fromarray(mosaic(np.array(tiles)[None])).save(path)
 
 
-def write_outputs(folder: Path, following: Following, measurement: Measurement) -> None:
-    fitted = following.system.simulate(following.scene, following.times)[:, 0, :2]
-    recording = following.clip.clip.recording
+def write_outputs(folder: Path, following: Following, title: str, helper: Executor) -> None:
+    fitted, clip = following.system.simulate(following.scene, following.times)[:, 0, :2], following.clip.clip
+    recording, scene = clip.recording, median_picture(following.clip.samples)
+    series = (clip.times[following.rows], following.positions * clip.zoom, fitted * clip.zoom)
+    plotting = helper.submit(plot_fit, folder / "fit.png", title, scene, (recording.width, recording.height), *series)
     _write_track(folder / "track.csv", following, fitted)
-    _plot(folder / "fit.png", following, fitted, f"{measurement.system} in {measurement.video}")
     _preview_masks(folder / "masks.png", following)
     size = recording.size_within(OVERLAY_PIXELS)
     fps = recording.playback_fps / np.median(np.diff(following.rows))
     write_video(folder / "overlay.mp4", _overlay(following, fitted, size), size, min(fps, 60))
+    plotting.result()

@@ -1,7 +1,9 @@
 """`measure`: follow the object, fit, refine, and work out values and errors."""
 
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 
 from harness.errors import Refusal
 from harness.files import output_folder, write_json
-from harness.measure.measurement import Measurement
+from harness.measure.measurement import Measurement, Value
 from harness.measure.outputs import write_outputs
 from harness.measure.pixels import refine_on_pixels
 from harness.measure.uncertainty import scene_covariance
@@ -27,43 +29,58 @@ RESULT = "measurement.json"
 TRUSTED_SHIFT = 1.5
 
 
-def _measure(following: Following, system: System, options: Options, refine: bool) -> tuple[Measurement, np.ndarray]:
+def _agree(before: dict[str, Value], after: dict[str, Value]) -> bool:
+    return all(
+        old.value is None or old.stderr is None or abs((new.value or 0) - old.value) <= TRUSTED_SHIFT * old.stderr
+        for old, new in zip(before.values(), after.values(), strict=True)
+    )
+
+
+def _evaluate(
+    following: Following, system: System, options: Options, refiner: Executor | None
+) -> tuple[Measurement, np.ndarray]:
     """The measurement, and the scene behind it."""
     clip, filmed, scene = following.clip.clip, following.system, following.scene
     track = Tracks(following.times[None], following.positions[None, :, None], following.outlier)
     covariance = scene_covariance(filmed, scene, track, following.clip.drift)
     scale, scale_error = following.scale(options)
-    units = (clip.zoom.mean(), Known(scale, options.length), scale_error)
-
-    def values_of(scene: np.ndarray, units: tuple[float, Known, float]) -> dict[str, Any]:
-        return find_values(system, filmed, scene, covariance, *units)
-
-    plain = values_of(scene, (1.0, Known(), 0.0))
-    main = next(iter(system.units))
-    if plain[main].value is None:
+    values_of = partial(find_values, system, filmed, covariance, clip.zoom.mean())
+    tracked, main = values_of(scene, Known(), 0.0), next(iter(system.units))
+    if tracked[main].value is None:
         raise Refusal(f"{clip.recording.path}: the motion is too short, or too steady, to determine {main}.")
-    refined = refine_on_pixels(following) if refine else None
-    trusted = refined is not None and all(
-        before.value is None
-        or (after.value is not None and abs(after.value - before.value) <= TRUSTED_SHIFT * before.stderr)
-        for before, after in zip(plain.values(), values_of(refined, (1.0, Known(), 0.0)).values(), strict=True)
+    refined = refine_on_pixels(following, refiner) if refiner else None
+    if refined is not None and _agree(tracked, values_of(refined, Known(), 0.0)):
+        scene = refined
+    values = values_of(scene, Known(scale, options.length), scale_error)
+    errors = (following.positions - filmed.simulate(scene, following.times)[:, 0, :2]) * clip.zoom
+    measurement = Measurement(
+        system=system.name,
+        video=clip.recording.path.name,
+        parameters=values,
+        frames=(clip.frames[following.rows[0]], clip.frames[following.rows[-1]] + 1),
+        pixels_per_metre=scale,
+        misfit=float(np.sqrt(np.nanmean((errors**2).sum(axis=-1)))),
+        refined_on_pixels=scene is refined,
+        notes=notes_on(values, filmed.unpack(scene)),
     )
-    scene = refined if refined is not None and trusted else scene
-    values = values_of(scene, units)
-    errors = following.positions - filmed.simulate(scene, following.times)[:, 0, :2]
-    first, last = following.rows[[0, -1]] + clip.frames.start
-    misfit = float(np.sqrt(np.nanmean(((errors * clip.zoom) ** 2).sum(axis=-1))))
-    frames = (int(first), int(last) + 1)
-    return Measurement(
-        system.name,
-        clip.recording.path.name,
-        values,
-        frames,
-        scale,
-        misfit,
-        trusted,
-        notes_on(values, filmed.unpack(scene)),
-    ), scene
+    return measurement, scene
+
+
+def measure_with(
+    helper: Executor, video: Path, system: str, out: Path | None, refine: bool, options: dict[str, Any]
+) -> Measurement:
+    """`measure`, with the pixel fit and the plot left to `helper`."""
+    chosen, given = get_system(system), Options(**parse_options(options))
+    if given.length is not None and "length" not in chosen.names:
+        raise Refusal(f"--length is the length of a pendulum, and '{system}' has none. Use --scale or --object-size.")
+    recording = Recording(video, given.capture_fps)
+    with nullcontext() if out is None else output_folder(out, RESULT) as folder:
+        following = follow(recording, chosen, given)
+        measurement, scene = _evaluate(following, chosen, given, helper if refine else None)
+        if folder is not None:
+            write_outputs(folder, replace(following, scene=scene), f"{system} in {measurement.video}", helper)
+            write_json(folder / RESULT, measurement.as_json())
+    return measurement
 
 
 def measure(
@@ -74,14 +91,6 @@ def measure(
     `options` are those of the command, such as `frames="10:50"` or `pixels_per_metre=400`. With `out`,
     the result, the track, a plot and an overlay are written there. Raises `Refusal` if the clip gives no answer.
     """
-    chosen, given = get_system(system), Options(**parse_options(options))
-    if given.length is not None and "length" not in chosen.names:
-        raise Refusal(f"--length is the length of a pendulum, and '{system}' has none. Use --scale or --object-size.")
-    recording = Recording(Path(video), given.capture_fps)
-    with nullcontext() if out is None else output_folder(Path(out), RESULT) as folder:
-        following = follow(recording, chosen, given)
-        measurement, scene = _measure(following, chosen, given, refine)
-        if folder is not None:
-            write_outputs(folder, replace(following, scene=scene), measurement)
-            write_json(folder / RESULT, measurement.as_json())
-    return measurement
+    # A thread, since starting a process would run the caller's script again.
+    with ThreadPoolExecutor(1) as helper:
+        return measure_with(helper, Path(video), system, None if out is None else Path(out), refine, options)

@@ -1,10 +1,13 @@
 """Refine a track's fit on the pixels, with the model that conf/model/ppi_refine.yaml names."""
 
+import functools
+from concurrent.futures import Executor
+
 import numpy as np
 
 from harness.config import load_config
 from harness.loading import MissingExtra, load_model
-from harness.model import Observations
+from harness.model import Model, Observations
 from harness.physics.views import Rescaled
 from harness.tracking.following import Following
 from harness.video.crop import Crop
@@ -14,20 +17,28 @@ SMALLEST_OBJECT = 3
 MOST_PIXELS = 3_000_000
 
 
-def refine_on_pixels(following: Following) -> np.ndarray | None:
+@functools.cache
+def refining_model() -> Model | None:
+    try:
+        return load_model(load_config(["model=ppi_refine"]).model, seed=0, device="cpu")
+    except MissingExtra:
+        return None
+
+
+def _refine(observations: Observations, scenes: np.ndarray) -> np.ndarray | None:
+    model = refining_model()
+    return None if model is None else model.refine(observations, scenes)[0]
+
+
+def refine_on_pixels(following: Following, helper: Executor) -> np.ndarray | None:
     """The scene that best explains the pixels; None without torch, or if the object is lost at a size that fits."""
     poses, size, picture = following.poses(following.rows), following.size, following.clip.size
     whole = Crop.around(poses[:, :2], size.max(), picture)
     factor = min(1.0, OBJECT_PIXELS / size.min(), np.sqrt(MOST_PIXELS / len(poses) / whole.size.prod()))
     if size.min() * factor < SMALLEST_OBJECT:
         return None
-    try:
-        model = load_model(load_config(["model=ppi_refine"]).model, seed=0, device="cpu")
-    except MissingExtra:
-        return None
     crop = Crop.around(poses[:, :2], size.max(), picture, factor)
     frames, masks = following.cut(following.rows, crop)
     system = Rescaled(following.system, crop.corner, crop.factor)
-    return model.refine(Observations(system, frames[None], following.times[None], masks[None]), following.scene[None])[
-        0
-    ]
+    observations = Observations(system, frames[None], following.times[None], masks[None])
+    return helper.submit(_refine, observations, following.scene[None]).result()

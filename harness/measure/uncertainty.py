@@ -54,7 +54,7 @@ def scene_covariance(system: System, scene: np.ndarray, track: Tracks, drift: fl
     what lies behind the object, and what remains of a camera's `drift`, in pixels.
     """
     seen = track.seen[0, :, 0]
-    jacobian, errors, _ = weighted_problem(system, scene[None], track)
+    jacobian, errors, *_ = weighted_problem(system, scene[None], track)
     jacobian, errors = jacobian.reshape(len(seen), 2, -1)[seen], errors.reshape(-1, 2)[seen]
     inverse = damped_inverse(np.einsum("tap,taq->pq", jacobian, jacobian), 1e-12)
     scale = 1 / np.sqrt((jacobian**2).sum(axis=(0, 1)) + 1e-18)

@@ -29,9 +29,9 @@ def _overall(parts: list[Value]) -> Value:
 def find_values(
     plain: System,
     filmed: System,
-    scene: np.ndarray,
     covariance: np.ndarray,
     zoom: float,
+    scene: np.ndarray,
     known: Known,
     scale_error: float,
 ) -> dict[str, Value]:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import scipy
 
 from harness.physics.regression import regress
 from harness.physics.system import Array, Quantity, Values, along_time
@@ -72,10 +71,22 @@ class Arcs(ThrownBall):
         return dict(zip(self.names, columns, strict=True))
 
 
+def _peaks(depth: np.ndarray, prominence: float) -> np.ndarray:
+    """The peaks with a rise before and a fall after of `prominence`. Loading scipy.signal takes longer than a fit."""
+    peaks, turn, sign = [], 0, -1
+    for index, value in enumerate(depth):
+        if sign * (value - depth[turn]) > 0:
+            turn = index
+        elif sign * (depth[turn] - value) > prominence:
+            peaks += [turn] * (sign > 0)
+            turn, sign = index, -sign
+    return np.array(peaks, int)
+
+
 def _impacts(depth: np.ndarray) -> tuple[np.ndarray, int]:
     """The indices of the clear impacts in a ball's depths, and how many points their arcs cover."""
     span = np.ptp(depth)
-    peaks = scipy.signal.find_peaks(depth, prominence=max(0.02 * span, 1.0))[0]
+    peaks = _peaks(depth, max(0.02 * span, 1.0))
     peaks = peaks[(depth[peaks] > depth.max() - 0.25 * span) & (peaks >= 2) & (peaks < len(depth) - 3)]
     short = np.flatnonzero(np.diff(peaks) < SHORTEST_ARC)
     peaks = peaks[: min([MOST_IMPACTS, *short[:1]])]

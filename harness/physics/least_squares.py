@@ -5,6 +5,7 @@ videos may share constants.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -54,14 +55,22 @@ def linearise(system: System, scenes: np.ndarray, times: np.ndarray) -> tuple[np
     return poses[:, 0], np.moveaxis(poses[:, 1:] - poses[:, :1], 1, -1) / steps[:, None, None, None]
 
 
-def weighted_problem(system: System, scenes: np.ndarray, tracks: Tracks) -> tuple[np.ndarray, ...]:
-    """The Jacobian (N, M, P) and errors (N, M), both times the robust weights (N, M), which come third."""
+class Linear(NamedTuple):
+    """A fit near given scenes: `jacobian` (N, M, P) and `errors` (N, M), both times `weights`, and `cost` (N,)."""
+
+    jacobian: np.ndarray
+    errors: np.ndarray
+    weights: np.ndarray
+    cost: np.ndarray
+
+
+def weighted_problem(system: System, scenes: np.ndarray, tracks: Tracks) -> Linear:
     poses, jacobian = linearise(system, scenes, tracks.times)
     errors = tracks.errors(poses)
     weights = tracks.seen / np.sqrt(1 + (errors**2).sum(axis=-1) / tracks.outlier**2)
     weights = np.repeat(weights.reshape(len(scenes), -1), 2, axis=-1)
-    jacobian = jacobian[..., :2, :].reshape(*weights.shape, -1) * weights[..., None]
-    return np.nan_to_num(jacobian), np.nan_to_num(errors.reshape(weights.shape) * weights), weights
+    jacobian = np.nan_to_num(jacobian[..., :2, :].reshape(*weights.shape, -1) * weights[..., None])
+    return Linear(jacobian, np.nan_to_num(errors.reshape(weights.shape) * weights), weights, tracks.cost(poses))
 
 
 def damped_inverse(normal: np.ndarray, damping: np.ndarray | float = 1e-10) -> np.ndarray:
@@ -89,12 +98,10 @@ def bounds(system: System) -> tuple[np.ndarray, np.ndarray]:
     return np.array([q.low for q in system.quantities]), np.array([q.high for q in system.quantities])
 
 
-def _trial_cost(system: System, scenes: np.ndarray, fallback: np.ndarray, tracks: Tracks) -> np.ndarray:
-    """Costs of trial scenes. One that moves faster than the frames can show is not worth integrating."""
+def _sound(system: System, scenes: np.ndarray, tracks: Tracks) -> np.ndarray:
+    """Which scenes are worth integrating: not one that moves faster than the frames can show."""
     interval = np.median(np.diff(tracks.times, axis=-1), axis=-1)
-    sound = np.isfinite(scenes).all(axis=-1) & (system.rate(system.unpack(scenes)) * interval < np.pi)
-    cost = tracks.cost(system.simulate(np.where(sound[:, None], scenes, fallback), tracks.times))
-    return np.where(sound, cost, np.inf)
+    return np.isfinite(scenes).all(axis=-1) & (system.rate(system.unpack(scenes)) * interval < np.pi)
 
 
 def refine(
@@ -103,27 +110,27 @@ def refine(
     """Fit each scene (N, P) to its track, moving only its `free` values (N, P). Returns scenes and costs."""
     low, high = bounds(system)
     scenes = scenes.clip(low, high)
-    cost = tracks.cost(system.simulate(scenes, tracks.times))
-    damping = np.full(len(scenes), 1e-3)
-    rows = np.arange(len(scenes))
+    jacobian, errors, _, cost = weighted_problem(system, scenes, tracks)
+    damping, rows = np.full(len(scenes), 1e-3), np.arange(len(scenes))
     for _ in range(iterations):
-        now, part = scenes[rows], tracks[rows]
-        jacobian, errors, _ = weighted_problem(system, now, part)
-        pull = np.einsum("nmp,nm->np", jacobian, errors)
-        movable = free[rows] & ~((now <= low) & (pull < 0)) & ~((now >= high) & (pull > 0))
-        jacobian = jacobian * movable[:, None]
-        inverse = damped_inverse(jacobian.swapaxes(1, 2) @ jacobian, damping[rows])
-        trial = (now + np.einsum("npq,nq->np", inverse, pull)).clip(low, high)
-        gained = cost[rows] - _trial_cost(system, trial, now, part)
-        better = gained > 0
-        settled = (np.abs(gained) <= 1e-5 * cost[rows] + 1e-12) | (damping[rows] > 1e3)
-        scenes[rows[better]] = trial[better]
-        cost[rows[better]] -= gained[better]
-        damping[rows] = np.maximum(damping[rows] * np.where(better, 0.1, 8.0), 1e-11)
-        rows = rows[~settled]
         if not len(rows):
             break
-    return scenes, np.maximum(cost, 0.0)
+        now, part = scenes[rows], tracks[rows]
+        pull = np.einsum("nmp,nm->np", jacobian[rows], errors[rows])
+        movable = free[rows] & ~((now <= low) & (pull < 0)) & ~((now >= high) & (pull > 0))
+        slopes = jacobian[rows] * movable[:, None]
+        step = np.einsum("npq,nq->np", damped_inverse(slopes.swapaxes(1, 2) @ slopes, damping[rows]), pull)
+        trial = (now + step).clip(low, high)
+        sound = _sound(system, trial, part)
+        there = weighted_problem(system, np.where(sound[:, None], trial, now), part)
+        gained = np.where(sound, cost[rows] - there.cost, -np.inf)
+        better = gained > 0
+        settled = (np.abs(gained) <= 1e-4 * cost[rows] + 1e-12) | (damping[rows] > 1e3)
+        for kept, tried in ((scenes, trial), (jacobian, there.jacobian), (errors, there.errors), (cost, there.cost)):
+            kept[rows[better]] = tried[better]
+        damping[rows] = np.maximum(damping[rows] * np.where(better, 0.1, 8.0), 1e-11)
+        rows = rows[~settled]
+    return scenes, cost
 
 
 def refine_together(
@@ -138,7 +145,7 @@ def refine_together(
     scenes, cost = refine(system, scenes, own, tracks)
     damping = 1e-6
     for _ in range(iterations if shared.any() else 0):
-        jacobian, errors, _ = weighted_problem(system, scenes, tracks)
+        jacobian, errors, *_ = weighted_problem(system, scenes, tracks)
         response = eliminate(jacobian, own, shared)[1]
         reduced = (jacobian @ response).reshape(-1, len(shared))
         step = damped_inverse(reduced.T @ reduced, damping) @ (reduced.T @ errors.ravel())

@@ -27,7 +27,7 @@ def sinusoids(times: np.ndarray, signal: np.ndarray, count: int = 3) -> tuple[np
     """The `count` best separate fits of centre + a cos ωt + b sin ωt, as arrays ω, centre, a and b."""
     span = max(float(np.ptp(times)), 1e-9)
     nyquist = np.pi / np.median(np.diff(times))
-    spacing = max(0.25 / span, nyquist / 4000)
+    spacing = np.clip(nyquist / 400, 0.25 / span, 1 / span)
     frequency = np.arange(2 * spacing, max(0.9 * nyquist, 5 * spacing), spacing)
     fits = []
     for block in np.array_split(frequency, 1 + len(frequency) * len(times) // 500_000):

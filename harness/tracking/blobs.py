@@ -11,7 +11,7 @@ from harness.tracking.camera import median_picture
 from harness.video.background import background_behind, grow
 from harness.video.foreground import lingering_masks
 
-MOST_REGIONS = 10
+MOST_REGIONS = 8
 LEAST_CHANGE = 7
 GHOST_SEARCH_PIXELS = 160 * 120
 THICK, STRONG, UNSHADOWED, FEATURE = range(4)

@@ -1,14 +1,15 @@
 """A range of a recording at a working size, to be read several times but decoded once."""
 
+import io
 from collections.abc import Iterator
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 
 import numpy as np
 
 from harness.video.decode import Recording
 
 Rows = np.ndarray | range
-MEMORY_BYTES, SPOOL_BYTES = 100_000_000, 1_500_000_000
+MEMORY_BYTES, SPOOL_BYTES = 150_000_000, 1_500_000_000
 
 
 class Clip:
@@ -27,7 +28,7 @@ class Clip:
 
     def release(self) -> None:
         """Drop the kept frames; later reads decode them again."""
-        self._spool = SpooledTemporaryFile(MEMORY_BYTES)  # noqa: SIM115
+        self._spool = io.BytesIO() if len(self) * self._bytes < MEMORY_BYTES else TemporaryFile()  # noqa: SIM115
         self._slots: dict[int, int] = {}
 
     def prefetch(self, rows: Rows, also: Rows) -> list[np.ndarray]:

@@ -12,7 +12,9 @@ def write_video(path: Path, frames: Iterable[np.ndarray], size: tuple[int, int],
     """H.264 from RGB frames of `size` (width, height). An odd last row or column is dropped, as the codec needs."""
     width, height = (side - side % 2 for side in size)
     with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), {"preset": "superfast"})
+        stream = container.add_stream(
+            "libx264", Fraction(fps).limit_denominator(1001), {"preset": "ultrafast", "crf": "25"}
+        )
         stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
         for frame in frames:
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame[:height, :width]), "rgb24")

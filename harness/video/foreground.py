@@ -81,6 +81,8 @@ def lingering_masks(frames: np.ndarray, margin: float = 1.0) -> np.ndarray | Non
     if swing.max() < 8 or swing.min() > 0.4 * swing.max():
         return None
     masks = _coloured_masks(frames, median)
+    if masks.mean(axis=0).max() < 0.35 or masks.mean() > 0.3:
+        return None
     better = margin * _unexplained(frames, background_behind(frames, masks)) < _unexplained(frames, median)
     return masks if better else None
 
