@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from harness.physics.system import Array, System, Values
 
 # Radians of phase a step. Runge-Kutta's phase error is about this to the fourth power over 120.
-PHASE_STEP = 0.25
+PHASE_STEP = 0.22
 MOST_SUBSTEPS = 256
 
 
