@@ -17,6 +17,8 @@ from harness.processes import child_process, single_threaded_blas
 def run(config: Config) -> None:
     if config.model is None:
         raise Refusal("Name a model, as in: python -m harness.run model=ppi experiment=bouncing_ball")
+    if not {"name", "_target_"} <= set(config.model):
+        raise Refusal("The model's config needs the keys name and _target_.")
     if (config.experiment is None) == (config.dataset is None):
         raise Refusal("Give either experiment=NAME or dataset=FILE.h5.")
     if config.test_videos < 1:

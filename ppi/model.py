@@ -69,7 +69,7 @@ class PPI(Model):
 
     def _fit(self, observations: Observations, scenes: np.ndarray | None) -> None:
         size = max(1, BATCH_PIXELS[self.device] // observations.frames[0, ..., 0].size)
-        self.batches, results = [], []
+        self.batches, self.fitted, results = [], "", []
         for rows in np.array_split(np.arange(len(observations)), -(-len(observations) // size)):
             start = find_start(observations[rows], None if scenes is None else scenes[rows])
             scene = self._scene(observations.system.rotates, start.plate, start.colour, start.spread, start.suppleness)

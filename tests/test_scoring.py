@@ -10,7 +10,7 @@ from harness.errors import Refusal
 from harness.report.page import write_report
 from harness.scoring.metrics import parameter_error, picture_scores
 from harness.scoring.run_folder import score_file
-from tests.helpers import arrays, medians, physvid
+from tests.helpers import arrays, make_dataset, medians, physvid
 
 
 def predict(**content):
@@ -56,6 +56,13 @@ def test_the_command_scores_anyones_predictions(bounce):
         "gravity_error": 0.02,
     }
     assert {name: medians("run")[name] for name in expected} == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_position_may_be_missing_only_while_the_object_is_out_of_view():
+    data = make_dataset("data.h5", "sliding_block", "experiment.constants.start=0.9")
+    positions = arrays(data)["test/positions"][:, 12:]
+    positions[0, -1] = positions[1, 0] = np.nan
+    assert score_file(predict(positions=positions), data, Path("run"), "mine")["failed_videos"] == [1]
 
 
 def test_a_failed_video_is_listed_and_left_out(bounce):

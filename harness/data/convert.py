@@ -1,5 +1,6 @@
 """Recordings to a dataset: crop to the motion, shrink, and cut into videos."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -88,7 +89,7 @@ def _observed_frames(takes: list[Take], style: str, length: int) -> int:
 
 
 def _windows(
-    take: Take, system: System, crop: Crop, style: str, length: int, observed: int
+    take: Take, system: System, crop: Crop, style: str, length: int, observed: int, root: Path
 ) -> tuple[Videos, dict[str, Any]]:
     """A take's videos, and for each where it came from."""
     following, rows = take.following, take.rows(style)
@@ -113,7 +114,7 @@ def _windows(
     parameters = {name: np.full(count, value) for name, value in truth.items()}
     videos = Videos(frames, clip.times[rows] - clip.times[rows[:, :1]], masks, poses[:, :, None, :2], parameters)
     origin = {
-        "file": [str(take.source.path)] * count,
+        "file": [take.source.path.absolute().relative_to(root).as_posix()] * count,
         "frames": rows + clip.frames.start,
         "crop": np.tile(np.r_[crop.corner * clip.zoom, crop.extent * clip.zoom], (count, 1)),
         "resize": np.tile(factor, (count, 1)),
@@ -145,10 +146,12 @@ def write_takes(takes: list[Take], system: System, path: Path, style: str, exper
     crop, length = _crop(takes, style), min(WINDOW, *(len(take.rows(style)) for take in takes))
     observed = _observed_frames(takes, style, length)
     settings = _settings([take.source for take in takes])
+    # A dataset gets shared, so it names its recordings without the folders above them.
+    root = Path(os.path.commonpath([take.source.path.absolute().parent for take in takes]))
     labels = {"style": style} | ({"experiment": experiment} if experiment else {})
     with create_dataset(path, system.name, observed, settings, **labels) as file:
         for split, chosen in _splits(len(takes)).items():
-            parts = [_windows(takes[index], system, crop, style, length, observed) for index in chosen]
+            parts = [_windows(takes[index], system, crop, style, length, observed, root) for index in chosen]
             total, first = sum(len(videos.frames) for videos, _ in parts), 0
             for videos, _ in parts:
                 write_videos(file, split, total, first, pack(videos))

@@ -52,7 +52,7 @@ def score(prediction: Prediction, truth: Videos) -> dict[str, Any]:
             row |= metrics.picture_scores(prediction.frames[index], truth.frames[index], masks, radius)
         if prediction.positions is not None:
             future = slice(-prediction.positions.shape[1], None)
-            numbers.append(prediction.positions[index])
+            numbers.append(prediction.positions[index][masks[future].any(axis=(1, 2))])
             horizon.append(metrics.position_errors(prediction.positions[index], positions[future], masks[future]))
             row |= metrics.position_scores(horizon[-1], radius)
         for name in sorted(prediction.parameters.keys() & truth.parameters.keys()):
