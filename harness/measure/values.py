@@ -8,6 +8,8 @@ from harness.measure.uncertainty import propagate
 from harness.physics.system import STANDARD_GRAVITY, Derived, Known, System, Values
 
 WORST_RELATIVE_ERROR = 0.25
+# Many swings time a period finer than a camera shows the amplitude that the period depends on.
+LEAST_RELATIVE_ERROR = 3e-4
 MAY_BE_ZERO = ("damping", "inclination", "friction")
 SLOW_MOTIONS = (2, 4, 8, 16, 32)
 
@@ -57,7 +59,9 @@ def find_values(
     values = {}
     for name, (value, unit, assumes) in results(at).items():
         sure = errors[name] < (np.inf if name in MAY_BE_ZERO else WORST_RELATIVE_ERROR * abs(value))
-        shown, error = (float(value), errors[name]) if sure else (None, None)
+        shown, error = (
+            (float(value), float(np.hypot(errors[name], LEAST_RELATIVE_ERROR * value))) if sure else (None, None)
+        )
         values[name] = Value(shown, error, unit, name not in plain.units, assumes)
     for name in plain.units.keys() - values.keys():
         values[name] = _overall([value for part, value in values.items() if part.startswith(f"{name}_")])
