@@ -1,6 +1,5 @@
 """Refine a track's fit on the pixels, with the model that conf/model/ppi_refine.yaml names."""
 
-import functools
 from concurrent.futures import Executor
 
 import numpy as np
@@ -17,8 +16,8 @@ SMALLEST_OBJECT = 3
 MOST_PIXELS = 3_000_000
 
 
-@functools.cache
 def refining_model() -> Model | None:
+    """A new model for each fit, since a model holds its last fit; None without torch."""
     try:
         return load_model(load_config(["model=ppi_refine"]).model, seed=0, device="cpu")
     except MissingExtra:
