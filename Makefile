@@ -4,18 +4,20 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed-$(or $(EXTRAS),base)
 SYNTHETIC := pendulum sliding_block bouncing_ball thrown_ball
 MODELS := background static track ppi paig
+PAPER_STEPS ?= 500
+SUITE_OPTIONS = $(if $(RAW),--raw "$$RAW") $(if $(JOBS),--jobs $(JOBS)) $(OVERRIDES)
 comma := ,
 
 # The shell reads RAW from the environment, so that any folder name works.
 export RAW
 
-.PHONY: setup test demo synthetic real
+.PHONY: setup test demo synthetic real benchmark benchmark-full benchmark-paper ablations bench
 
 setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[paig,ppi,dev$(if $(EXTRAS),$(comma)$(EXTRAS))]"
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[paig,ppi,sweeps,dev$(if $(EXTRAS),$(comma)$(EXTRAS))]"
 	touch $@
 
 test: setup
@@ -23,7 +25,7 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 demo: setup
 	runs=runs/demo-$$(date +%Y%m%d-%H%M%S)-$$$$; \
@@ -37,3 +39,18 @@ synthetic: setup
 
 real: setup
 	$(BIN)/physvid real $(if $(RAW),"$$RAW") $(if $(style),--style $(style))
+
+benchmark: setup
+	$(BIN)/physvid benchmark default $(SUITE_OPTIONS) --out reports/benchmark
+
+benchmark-full: setup
+	$(BIN)/physvid benchmark full $(SUITE_OPTIONS)
+
+benchmark-paper: setup
+	PAPER_STEPS=$(PAPER_STEPS) $(BIN)/physvid benchmark paper $(SUITE_OPTIONS)
+
+ablations: setup
+	$(BIN)/physvid benchmark ablations $(SUITE_OPTIONS)
+
+bench: setup
+	$(BIN)/python -m benchmarks.speed $(ONLY)

@@ -1,33 +1,48 @@
 """The typed configuration of a run. Defaults stand here; the files in conf/ hold what differs."""
 
+import hashlib
+import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
+from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import MISSING, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from harness.errors import Refusal
+from harness.errors import Refusal, unknown
 
 Schema = TypeVar("Schema")
+GROUPS = ("model", "experiment", "style")
 PATH_KEYS = ("dataset", "checkpoint", "out", "data_dir", "runs_dir")
 
 
 @dataclass
 class Look:
-    """How the object and its surroundings are drawn. Sizes are in pixels, colours are RGB."""
+    """How the objects and their surroundings are drawn. Sizes are in pixels, colours are RGB."""
 
     shape: str = "disc"
     width: float = 6.0
     height: float = "${.width}"  # type: ignore[assignment]
     colour: list[int] = field(default_factory=lambda: [255, 0, 0])
+    other_colours: list[list[int]] = field(default_factory=lambda: [[0, 255, 0], [0, 0, 255]])
     background: list[int] = field(default_factory=lambda: [0, 0, 0])
+    photograph: bool = False
     ground: list[int] | None = None
+
+
+@dataclass
+class Keep:
+    """Which sampled scenes become videos; the others are drawn again."""
+
+    inside: bool = False  # no object touches the picture's edge
+    least_gap: float = 0.0  # pixels between any two objects' centres
+    observed_rows: float = 1.0  # with `inside`, the upper share of the picture that the observed frames stay in
 
 
 @dataclass
@@ -39,6 +54,7 @@ class Experiment:
 
     name: str = MISSING
     system: str = MISSING
+    module: str | None = None  # where a system from outside the package is defined
     real: bool = False
     constants: dict[str, Any] = field(default_factory=dict)
     size: int = 32
@@ -49,6 +65,7 @@ class Experiment:
     valid: int = 1_000
     test: int = 1_000
     look: Look = field(default_factory=Look)
+    keep: Keep = field(default_factory=Keep)
     # How the study's generator treats this system; they matter only in a style that takes Euler steps.
     velocity_first: bool = False
     whole_pixels: bool = True
@@ -72,6 +89,7 @@ class Config:
     data_seed: int = 0
     device: str = "auto"
     test_videos: int = 20
+    variant: str = ""
     out: str | None = None
     data_dir: str = "datasets"
     runs_dir: str = "runs"
@@ -88,6 +106,10 @@ def config_folder() -> Path:
     return Path(__file__).resolve().parents[1] / "conf"
 
 
+def _quoted(text: str) -> str:
+    return "'" + re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), text) + "'"
+
+
 def quote_paths(arguments: list[str]) -> list[str]:
     """Quote path values, since Hydra's grammar has no place for brackets, commas or accents."""
 
@@ -98,10 +120,32 @@ def quote_paths(arguments: list[str]) -> list[str]:
         if key.lstrip("+") not in PATH_KEYS or value in ("", "null") or value[0] == value[-1] in "'\"":
             return argument
         paths = value.split(",") if sweep and key != "out" and not Path(value).exists() else [value]
-        escaped = (re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + (found[2] and "\\'"), path) for path in paths)
-        return f"{key}=" + ",".join(f"'{path}'" for path in escaped)
+        return f"{key}=" + ",".join(map(_quoted, paths))
 
     return [quoted(argument) for argument in arguments]
+
+
+def check_choices(arguments: list[str]) -> None:
+    """Refuse a model, experiment or style that has no file, with the near match."""
+    folders, following = [config_folder()], [*arguments[1:], ""]
+    for argument, after in zip(arguments, following, strict=False):
+        option, _, value = argument.partition("=")
+        if option.lstrip("+") == "hydra.searchpath" or option in ("--config-path", "-cp"):
+            return
+        if option in ("--config-dir", "-cd"):
+            folders.append(Path(value or after))
+    for argument in arguments:
+        group, _, value = argument.partition("=")
+        if group in GROUPS and re.fullmatch(r"[\w,.-]+", value):
+            known = [path.stem for folder in folders for path in (folder / group).glob("*.yaml")]
+            for name in set(value.split(",")) - {"null", *known}:
+                raise Refusal(unknown(group, name, known))
+
+
+def hydra_refusal(error: HydraException) -> Refusal:
+    cause = f" {str(error.__cause__).splitlines()[0]}" if error.__cause__ else ""
+    launcher = ' For joblib and Slurm, run in the physvid folder: pip install ".[sweeps]"' * ("/launcher" in str(error))
+    return Refusal(str(error).partition("\nConfig search path")[0].strip() + cause + launcher)
 
 
 def typed(schema: type[Schema], content: Any, key: str = "") -> Schema:
@@ -112,11 +156,28 @@ def typed(schema: type[Schema], content: Any, key: str = "") -> Schema:
         raise Refusal(f"{key}{error.full_key}: {str(error).splitlines()[0]}") from error
 
 
-def load_config(overrides: list[str]) -> Config:
-    """The configuration that `python -m harness.run` would make from these overrides."""
+def load_config(overrides: list[str], config_dir: Path | None = None) -> Config:
+    """The configuration that `python -m harness.run` would make from these overrides and `--config-dir`."""
+    check_choices([*overrides, *([f"--config-dir={config_dir}"] if config_dir else [])])
+    search = [f"hydra.searchpath=[{_quoted(f'file://{config_dir.resolve()}')}]"] if config_dir else []
+    # The caller may run under Hydra itself, which initialize_config_dir refuses.
+    outer = GlobalHydra.instance().hydra
+    GlobalHydra.instance().clear()
     try:
         with initialize_config_dir(str(config_folder()), version_base="1.3"):
-            return typed(Config, compose("config", quote_paths(overrides)))
+            return typed(Config, compose("config", [*quote_paths(overrides), *search]))
     except HydraException as error:
-        cause = f" {str(error.__cause__).splitlines()[0]}" if error.__cause__ else ""
-        raise Refusal(str(error).partition("\nConfig search path")[0].strip() + cause) from error
+        raise hydra_refusal(error) from error
+    finally:
+        GlobalHydra.instance().hydra = outer
+
+
+def digest(content: Any) -> str:
+    """A short name for settings."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:8]
+
+
+def result_digest(config: Config, dataset: str) -> str:
+    """A name for all that decides a run's result, given a name for its data."""
+    places = {"out": None, "dataset": None, "data_dir": "", "runs_dir": ""}
+    return digest([asdict(config) | places, dataset])

@@ -1,12 +1,24 @@
 """Errors that commands show as a message, without a traceback."""
 
+import difflib
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 
 class Refusal(Exception):
     """The input cannot be used. The message names the file or key at fault."""
+
+
+class Failure(Refusal):
+    """A model could not do a run that was properly asked for. The report shows it as failed."""
+
+
+def unknown(kind: str, name: str, known: Collection[str]) -> str:
+    """A message for a name that is not among the known ones, with the nearest if one is near."""
+    matches = difflib.get_close_matches(name.lower(), known, 1) or [one for one in known if name.lower() in one][:1]
+    near = "".join(f" Did you mean '{match}'?" for match in matches)
+    return f"Unknown {kind} '{name}'.{near} The {kind}s are: {', '.join(sorted(known))}."
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from harness.errors import Refusal
-from harness.model import Model
+
+if TYPE_CHECKING:
+    from harness.model import Model
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -14,16 +16,26 @@ class MissingExtra(Refusal):
     """A model's framework is not installed."""
 
 
-def load_model(config: Mapping[str, Any], seed: int, device: str) -> Model:
-    """The model that `config["_target_"]` names, with the config's other keys as its settings."""
+def check_model(config: Mapping[str, Any], seed: int, device: str) -> None:
+    """The checks that need no framework."""
+    if not isinstance(config, Mapping) or not {"name", "_target_"} <= set(config):
+        raise Refusal("The model's config needs the keys name and _target_.")
     if device not in DEVICES:
         raise Refusal(f"device must be one of {', '.join(DEVICES)}, not '{device}'.")
     if not 0 <= seed < 2**31:
         raise Refusal("seed must lie from 0 to 2147483647.")
+
+
+def load_model(config: Mapping[str, Any], seed: int, device: str) -> "Model":
+    """The model that `config["_target_"]` names, with the config's other keys as its settings."""
+    check_model(config, seed, device)
     settings = {key: value for key, value in config.items() if key not in ("_target_", "name", "extra")}
     module, _, name = config["_target_"].rpartition(".")
     try:
-        return resolve_name(f"{module}:{name}")(seed=seed, device=device, **settings)
+        kind = resolve_name(f"{module}:{name}")
     except ModuleNotFoundError as error:
         cure = f' In the physvid folder, run: pip install ".[{config["extra"]}]"' if "extra" in config else ""
         raise MissingExtra(f"model={config['name']} needs '{error.name}', which is not installed.{cure}") from error
+    except (AttributeError, ValueError) as error:
+        raise Refusal(f"model._target_: cannot load {config['_target_']}: {error}") from error
+    return kind(seed=seed, device=device, **settings)

@@ -1,6 +1,7 @@
 """What a model receives and returns, and the few tools of the harness that it may use."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -8,28 +9,39 @@ from typing import Any
 import numpy as np
 
 from harness.config import Schema, typed
-from harness.errors import Refusal
+from harness.errors import Failure, Refusal
 from harness.physics.fit import FEWEST_POINTS
 from harness.physics.system import System
+from harness.physics.views import Stepped
 from harness.progress import progress
+from harness.snapshots import Snapshots
 from harness.video.background import background_behind, distance
-from harness.video.centroids import locate, matte
+from harness.video.centroids import locate_objects, mattes, read_track, with_prominence
 from harness.video.foreground import empty_scene
+from harness.video.palette import MOST_COLOURS, find_palette, unmixing
 
 __all__ = [
+    "MOST_COLOURS",
+    "Failure",
     "Model",
     "Observations",
     "Prediction",
     "Problem",
     "Refusal",
+    "Snapshots",
     "background_behind",
     "checked_settings",
+    "chosen_device",
     "distance",
     "empty_scene",
-    "locate",
-    "matte",
-    "needs_one_tracked_object",
+    "find_palette",
+    "locate_objects",
+    "mattes",
+    "needs_a_track",
     "progress",
+    "read_track",
+    "unmixing",
+    "with_prominence",
 ]
 
 LARGEST_SETTING = 100_000_000
@@ -78,10 +90,13 @@ class Prediction:
     scenes: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of_scenes(cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray) -> "Prediction":
+    def of_scenes(
+        cls, system: System, scenes: np.ndarray, poses: np.ndarray, frames: np.ndarray | None = None
+    ) -> "Prediction":
         """The prediction of packed scenes (N, P), with their poses and frames."""
         values = system.unpack(scenes)
-        return cls(frames, poses[..., :2], system.report(values), values)
+        # Scenes that only a recipe's own integrator turns into these poses would mislead whoever simulates them.
+        return cls(frames, poses[..., :2], system.report(values), {} if isinstance(system, Stepped) else values)
 
 
 class Model(ABC):
@@ -95,6 +110,8 @@ class Model(ABC):
         self.seed = seed
         self.device = "cpu"
         """Where the model really runs: `cpu` or `cuda`."""
+        self.snapshots = Snapshots()
+        """Where a long `fit` keeps its progress, and finds it again after an interruption."""
 
     def supports(self, problem: Problem) -> bool | str:
         """True, or the reason why not."""
@@ -135,10 +152,17 @@ def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
     return checked
 
 
-def needs_one_tracked_object(problem: Problem) -> bool | str:
-    """`supports` for a model that fits the physics to the path of a single object."""
-    if problem.system.objects != 1:
-        return f"it follows one object, and '{problem.system.name}' has {problem.system.objects}"
+def chosen_device(wanted: str, sees_gpu: Callable[[], bool], framework: str) -> str:
+    """`cpu` or `cuda`, for `auto`, `cpu` or `cuda`."""
+    if wanted != "cpu" and sees_gpu():
+        return "cuda"
+    if wanted == "cuda":
+        raise Refusal(f"device=cuda, but {framework} sees no GPU. Use device=cpu, or run: physvid doctor")
+    return "cpu"
+
+
+def needs_a_track(problem: Problem) -> bool | str:
+    """`supports` for a model that fits the physics to the objects' paths."""
     if problem.observed_frames < FEWEST_POINTS:
         return f"it needs at least {FEWEST_POINTS} observed frames"
     return True

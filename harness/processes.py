@@ -1,25 +1,45 @@
 """How the commands use the machine's cores."""
 
+import ctypes
 import os
+import platform
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context, parent_process
 from threading import Thread
 
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
-def single_threaded_blas() -> None:
-    """Call before NumPy loads. Its matrices here are small, and OpenBLAS's idle threads spin on the other cores."""
+
+def tune_process() -> None:
+    """Call before NumPy loads."""
+    # Its matrices here are small, and OpenBLAS's idle threads spin on the other cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each training step hands its arrays back to the kernel, and pays a page fault for each page anew.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**25)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**27)
 
 
-def _end_with_parent() -> None:
+def peak_megabytes() -> float | None:
+    """The most memory that this process has held."""
+    if sys.platform == "win32":
+        return None
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+
+
+def _start_child() -> None:
     def watch() -> None:
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
+    tune_process()
     Thread(target=watch, daemon=True).start()
 
 
 def child_process() -> ProcessPoolExecutor:
     """A fresh interpreter to run functions in, which does not outlive this one even if this one is killed."""
-    return ProcessPoolExecutor(1, get_context("spawn"), _end_with_parent)
+    return ProcessPoolExecutor(1, get_context("spawn"), _start_child)

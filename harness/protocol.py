@@ -1,5 +1,6 @@
 """The benchmark's protocol: what a model is shown, and one run from dataset to scores."""
 
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,14 +12,17 @@ from zipfile import BadZipFile
 import numpy as np
 from omegaconf import OmegaConf
 
-from harness.config import Config
+from harness.config import Config, result_digest
 from harness.data.layout import Dataset, open_dataset
-from harness.errors import Refusal
+from harness.errors import Failure, Refusal
+from harness.failures import record_failure
 from harness.files import read_json, write_json
 from harness.loading import load_model
-from harness.model import Model, Observations, Problem
+from harness.model import Model, Observations, Prediction, Problem
+from harness.processes import peak_megabytes
 from harness.scoring.predictions import write_predictions
 from harness.scoring.run_folder import CHECKPOINT, PREDICTIONS, finish_run, new_run
+from harness.snapshots import Snapshots
 from harness.video.foreground import find_masks
 
 TRAINING_BYTES = 2**30
@@ -30,7 +34,7 @@ def observe(dataset: Dataset, split: str, count: int, with_masks: bool) -> Obser
     videos = dataset.videos(split, count, dataset.observed_frames)
     masks = videos.masks if with_masks else None
     if with_masks and masks is None:
-        masks = np.array([find_masks(frames) for frames in videos.frames])
+        masks = np.array([find_masks(frames, dataset.system) for frames in videos.frames])
     return Observations(dataset.system, videos.frames, videos.times - videos.times[:, :1], masks)
 
 
@@ -65,39 +69,57 @@ def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
     return replace(config, model=config.model | card["model"], seed=card["seed"])
 
 
+def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Prediction, dict[str, Any]]:
+    """The prediction, and the facts of metrics.json that are not scores."""
+    times = dataset.times("test", config.test_videos)
+    test = observe(dataset, "test", config.test_videos, model.uses_masks)
+    started = time.perf_counter()
+    if config.checkpoint:
+        with _readable(config.checkpoint):
+            model.load(Path(config.checkpoint) / CHECKPOINT)
+    else:
+        model.fit(_training_set(dataset, model, test))
+    fitted = time.perf_counter()
+    prediction = model.predict(test, times[:, dataset.observed_frames :] - times[:, :1])
+    return prediction, {
+        "model": config.model["name"],
+        "variant": config.variant,
+        "seed": config.seed,
+        "device": model.device,
+        "uses": {"masks": model.uses_masks, "training_videos": model.training_videos > 0},
+        "fit_seconds": fitted - started + model.snapshots.recovered_seconds,
+        "predict_seconds": time.perf_counter() - fitted,
+        "peak_megabytes": peak_megabytes(),
+    }
+
+
 def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any]:
     """Fit, predict and score, into the run `folder`. Returns the content of metrics.json."""
     with open_dataset(dataset_path) as dataset, new_run(folder) as scratch:
         if config.checkpoint:
             with _readable(config.checkpoint):
                 config = _with_checkpoint(config, dataset)
-        times = dataset.videos("test", config.test_videos).times
+        dataset.check_readable("test", config.test_videos)
+        dataset.times("test", config.test_videos)
         model = load_model(config.model, config.seed, config.device)
         height, width = dataset.shape()[2:4]
         verdict = model.supports(Problem(dataset.system, height, width, dataset.observed_frames))
         if verdict is not True:
             raise Refusal(f"model={config.model['name']} cannot run on {dataset_path}: {verdict}.")
-        test = observe(dataset, "test", config.test_videos, model.uses_masks)
-        started = time.perf_counter()
-        if config.checkpoint:
-            with _readable(config.checkpoint):
-                model.load(Path(config.checkpoint) / CHECKPOINT)
-        else:
-            model.fit(_training_set(dataset, model, test))
-        fitted = time.perf_counter()
-        prediction = model.predict(test, times[:, dataset.observed_frames :] - times[:, :1])
-        facts = {
-            "model": config.model["name"],
-            "seed": config.seed,
-            "device": model.device,
-            "uses": {"masks": model.uses_masks, "training_videos": model.training_videos > 0},
-            "fit_seconds": fitted - started,
-            "predict_seconds": time.perf_counter() - fitted,
-        }
+        # A run that names no folder gets a new one each time, so its snapshots wait beside it.
+        kept = (folder if config.out else folder.parent) / f".resume-{result_digest(config, dataset.checksum)}"
+        model.snapshots = Snapshots(kept)
+        try:
+            prediction, facts = _fit_and_predict(config, dataset, model)
+        except Failure as failure:
+            record_failure(folder, config, str(failure), **dataset.labels)
+            raise
         write_predictions(scratch / PREDICTIONS, prediction)
         (scratch / CHECKPOINT).mkdir()
         model.save(scratch / CHECKPOINT)
         card = {"model": config.model, "system": dataset.system.name, "seed": config.seed}
         write_json(scratch / CHECKPOINT / CARD, card)
         OmegaConf.save(asdict(config), scratch / "config.yaml")
-        return finish_run(scratch, dataset, facts)
+        metrics = finish_run(scratch, dataset, facts)
+    shutil.rmtree(kept, ignore_errors=True)
+    return metrics

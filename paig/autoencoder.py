@@ -1,75 +1,79 @@
 """The encoder and decoder together, applied to NumPy videos of any length."""
 
-from dataclasses import asdict
-
 import numpy as np
 from keras import ops
 
-from harness.model import Observations, locate
+from harness.model import Observations, locate_objects
 from harness.physics.lattice import snap
 from harness.physics.least_squares import Tracks
-from paig.decoder import Decoder
-from paig.encoder import Encoder
+from harness.physics.system import System
+from paig.decoder import Decoder, GeneratedDecoder
+from paig.devices import fast_precision
+from paig.encoder import DenseEncoder, Encoder
+from paig.settings import Settings
 from paig.start import Start
 
 PIXELS_AT_ONCE = 2**18
 
 
 class Autoencoder:
-    """`phase` (2,) is the lattice that the videos' object is drawn on, or NaN if it moves smoothly."""
+    """`phase` (2,) is the lattice that the videos' objects are drawn on, or NaN if they move smoothly."""
 
-    def __init__(self, start: Start, channels: int, template_scale: int) -> None:
-        self.start, self.phase = start, np.full(2, np.nan)
-        self.encoder, self.decoder = Encoder(start, channels), Decoder(start, template_scale)
+    def __init__(self, start: Start, system: System, settings: Settings, template_scale: int) -> None:
+        self.start, self.phase, self.dense = start, np.full(2, np.nan), settings.dense_encoder
+        self.rotates = system.rotates and not settings.lstm
+        parts = (start, bool(system.cue), settings.channels, fast_precision() if settings.half_precision else "float32")
+        staged = settings.autoencoder_steps or settings.search or settings.track_steps
+        angle = system.angular and not staged and not settings.lstm
+        self.encoder = DenseEncoder(*parts, angle) if self.dense else Encoder(*parts)
+        self.decoder = (
+            GeneratedDecoder(start, system.cue)
+            if settings.generated_templates
+            else Decoder(start, system.cue, template_scale)
+        )
         self.encoder(start.plate[None].astype(np.float32))
-        self.weights = self.encoder.weights + self.decoder.weights
+        self.decoder(np.ones((1, system.objects, 4), np.float32), turned=False)
+        self.layers = [self.encoder, self.decoder]
 
-    def track(self, observations: Observations) -> tuple[Tracks, np.ndarray, np.ndarray]:
-        """The encoded tracks, `clipping` (N, T, 2) and the masks (N, T, H, W).
+    @property
+    def on_lattice(self) -> bool:
+        return bool(np.isfinite(self.phase).all())
 
-        Where the picture's edge cuts the object, `clipping` is the way from the mask's centre to the object's.
+    def track(self, observations: Observations) -> tuple[Tracks, np.ndarray]:
+        """The encoded tracks, and `clipping` (N, T, K, R).
+
+        Where the picture's edge cuts an object, `clipping` is the way from the mask's centre to the object's.
         """
-        centres, masks = self.encode(observations.frames)
-        positions = np.array([locate(video) for video in masks])
-        tracks = Tracks(observations.times, positions[:, :, None], outlier=max(1.0, self.start.radius / 3))
-        return tracks, np.nan_to_num(positions - centres), masks
+        read, located = [], []
+        for videos in self._parts(observations.frames, observations.times.shape[1]):
+            readings, masks = self.encode(videos)
+            read.append(readings)
+            located.append(readings.astype(float))
+            if not self.dense:
+                located[-1][..., :2] = [locate_objects(video) for video in masks]
+        positions = np.concatenate(located)
+        tracks = Tracks(observations.times, positions, outlier=max(1.0, self.start.radius / 3))
+        return tracks, np.nan_to_num(positions - np.concatenate(read))
 
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Centres of mass (N, T, 2) and masks (N, T, H, W) of uint8 videos. A faint mask is emptied."""
+        """Readings (N, T, K, R) and masks (N, T, K, H, W) of uint8 videos. A faint mask is emptied."""
         flat = frames.reshape(-1, *frames.shape[2:])
         outputs = [map(ops.convert_to_numpy, self.encoder(part / np.float32(255))) for part in self._parts(flat)]
-        centres, masks = map(np.concatenate, zip(*outputs, strict=True))
-        peaks = masks.max(axis=(1, 2), keepdims=True)
-        masks *= peaks > 0.15 * np.median(peaks)
-        return centres.reshape(*frames.shape[:2], 2), masks.reshape(frames.shape[:-1])
+        readings, masks = map(np.concatenate, zip(*outputs, strict=True))
+        peaks = masks.max(axis=(2, 3), keepdims=True)
+        masks *= peaks > 0.15 * np.median(peaks, axis=0)
+        return readings.reshape(*frames.shape[:2], *readings.shape[1:]), masks.reshape(
+            *frames.shape[:2], *masks.shape[1:]
+        )
 
     def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """uint8 frames (T, H, W, 3) of poses (T, 3), with `offset` added to the scene. NaN draws no object."""
-        flat = np.nan_to_num(np.c_[snap(poses[:, :2], self.phase), poses[:, 2]], nan=-1e4).astype(np.float32)
-        parts = (
-            ops.convert_to_numpy(self.decoder(part, ops.convert_to_tensor(offset))).clip(0, 1)
-            for part in self._parts(flat)
-        )
-        return np.concatenate([np.rint(part * 255).astype(np.uint8) for part in parts])
+        """uint8 frames (T, H, W, 3) of poses (T, K, ·), with `offset` added to the scene. NaN draws no object."""
+        poses = np.concatenate([snap(poses[..., :2], self.phase), poses[..., 2:]], axis=-1)
+        poses, shift = np.nan_to_num(poses, nan=-1e4).clip(-1e4, 1e4).astype(np.float32), offset.transpose(2, 0, 1)
+        parts = (self.decoder(part, turned=self.rotates, offset=shift) for part in self._parts(poses))
+        frames = [np.rint(ops.convert_to_numpy(part).clip(0, 1) * 255).astype(np.uint8) for part in parts]
+        return np.concatenate(frames).transpose(0, 2, 3, 1)
 
-    def arrays(self) -> dict[str, np.ndarray]:
-        weights = {f"weight_{index}": ops.convert_to_numpy(weight) for index, weight in enumerate(self.weights)}
-        return {
-            "phase": self.phase,
-            "template_scale": np.array(self.decoder.scale),
-            **asdict(self.start),
-            **weights,
-        }
-
-    @classmethod
-    def of_arrays(cls, arrays: dict[str, np.ndarray], channels: int) -> "Autoencoder":
-        sizes = (arrays[name].item() for name in ("noise", "contrast", "radius", "reach"))
-        network = cls(Start(arrays["plate"], *sizes), channels, int(arrays["template_scale"]))
-        network.phase = arrays["phase"]
-        for index, weight in enumerate(network.weights):
-            weight.assign(arrays[f"weight_{index}"])
-        return network
-
-    def _parts(self, items: np.ndarray) -> list[np.ndarray]:
-        pixels = len(items) * self.start.plate[..., 0].size
+    def _parts(self, items: np.ndarray, frames_each: int = 1) -> list[np.ndarray]:
+        pixels = len(items) * frames_each * self.start.plate[..., 0].size
         return np.array_split(items, min(len(items), 1 + pixels // PIXELS_AT_ONCE))

@@ -1,11 +1,11 @@
-"""The velocity estimate and the physics cell, which runs any of the harness's systems in Keras ops."""
+"""Our physics cell: the state by least squares on all encoded positions, and the equation's path through it."""
 
 from typing import Any
 
 import numpy as np
 from keras import layers, ops
 
-from harness.physics.least_squares import Tracks, bounds, eliminate, weighted_problem
+from harness.physics.least_squares import Tracks, eliminate, linearise, weighted_problem
 from harness.physics.system import System
 
 Tensor = Any
@@ -13,14 +13,16 @@ PHYSICS_PACE = 1.0
 """Pixels of path that the constants move for each unit of the learning rate."""
 
 
-class StateEstimate:
-    """Each video's starting position and velocity, as the least-squares fit to its encoded positions.
+class Cell(layers.Layer):
+    """Encoded readings (B, T, K, R) to the poses (B, T, K, R + 1) that the equation gives, with learned constants.
 
-    The fit is linear near the searched `scenes` (N, P), so gradients pass through it to the encoder and
-    to the constants. `whitening` (P, P) turns a step of the cell's weights into one of the constants.
+    Training moves a path by hundredths of a pixel from that of the searched `scenes` (N, P), so the fit of the state
+    and the rollout are both taken to first order. Gradients pass through them to the encoder and to the constants,
+    however stiff or long the rollout is. `whitening` (P, P) turns the cell's weights into a change of the constants.
     """
 
     def __init__(self, system: System, scenes: np.ndarray, own: np.ndarray, shared: np.ndarray, tracks: Tracks) -> None:
+        super().__init__()
         jacobian, _, weights, _ = weighted_problem(system, scenes, tracks)
         gain, response = eliminate(jacobian, own, shared, damping=1e-6)
         reduced = (jacobian @ response).reshape(-1, len(shared))
@@ -28,28 +30,20 @@ class StateEstimate:
         scale = 1 / np.sqrt(np.maximum((jacobian**2).mean(axis=(0, 1)), 1e-12))
         strengths, directions = np.linalg.eigh((reduced * scale).T @ (reduced * scale) / len(reduced))
         self.whitening = PHYSICS_PACE * (shared * scale)[:, None] * directions / np.sqrt(np.abs(strengths) + 1e-5)
+        poses, slopes = linearise(system, scenes, tracks.times)
         self.inputs = {
-            "scenes": scenes,
+            "poses": poses,
+            "slopes": slopes.reshape(len(scenes), -1, len(shared)),
             "gain": gain * weights[:, None],
             "response": response @ self.whitening,
-            "track": np.nan_to_num(tracks.positions).reshape(len(scenes), -1),
-            "times": tracks.times,
+            "track": np.nan_to_num(tracks.positions),
         }
-
-
-class Cell(layers.Layer):
-    """Encoded positions (B, T, 2) to the poses (B, T, 3) that the equation gives, with learned constants."""
-
-    def __init__(self, system: System, substeps: int) -> None:
-        super().__init__()
-        self.system, self.substeps = system, substeps
-        self.step = self.add_weight(shape=(len(system.quantities),), initializer="zeros", name="step")
+        """Arrays with a row for each video, which `call` needs in its batch."""
+        self.step = self.add_weight(shape=(len(shared),), initializer="zeros")
         self.built = True
 
-    def call(self, positions: Tensor, estimate: dict[str, Tensor]) -> Tensor:
-        moved = ops.reshape(positions, (-1, estimate["track"].shape[1])) - estimate["track"]
-        scenes = estimate["scenes"] + ops.einsum("bpm,bm->bp", estimate["gain"], moved)
-        scenes = scenes + ops.einsum("bpq,q->bp", estimate["response"], self.step)
-        low, high = (ops.convert_to_tensor(bound, "float32") for bound in bounds(self.system))
-        values = self.system.unpack(ops.minimum(ops.maximum(scenes, low), high))
-        return self.system.poses(ops, values, estimate["times"], self.substeps)[:, :, 0]
+    def call(self, readings: Tensor, batch: dict[str, Tensor]) -> Tensor:
+        moved = ops.reshape(readings - batch["track"], (-1, batch["gain"].shape[-1]))
+        change = ops.einsum("bpm,bm->bp", batch["gain"], moved) + ops.einsum("bpq,q->bp", batch["response"], self.step)
+        path = ops.einsum("bmp,bp->bm", batch["slopes"], change)
+        return batch["poses"] + ops.reshape(path, (-1, *batch["poses"].shape[1:]))

@@ -1,73 +1,111 @@
-"""The decoder: a spatial transformer places the object's template over a learned background."""
+"""Decoders: poses (B, K, 3 or 4) to frames (B, 3, H, W). Unless `turned`, the poses' turns are ignored."""
 
 from typing import Any
 
+import keras
 import numpy as np
 from keras import layers, ops
 from scipy import ndimage
 
+from harness.physics.drawing import stack_layers, zoom_and_gain
 from paig.start import Start
+from paig.transformer import place
 
 Tensor = Any
 # How fast each part learns, against the optimiser's one rate.
-TEMPLATE_PACE, BACKGROUND_PACE = 5.0, 0.25
+TEMPLATE_PACE, BACKGROUND_PACE, DEPTH_PACE = 5.0, 0.25, 10.0
+OUTSIDE_LOGIT = -5.0
 
 
-def bilinear(template: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    """Values (..., C) of a square template (S, S, C) at cell coordinates, continued by its rim."""
-    size = template.shape[0]
-    x, y = ops.clip(x, 0, size - 1.001), ops.clip(y, 0, size - 1.001)
-    left, top = ops.stop_gradient(ops.floor(x)), ops.stop_gradient(ops.floor(y))
-    # One look-up fetches a cell's four corners.
-    corners = ops.concatenate([template[:-1, :-1], template[:-1, 1:], template[1:, :-1], template[1:, 1:]], axis=-1)
-    cells = ops.take(ops.reshape(corners, ((size - 1) ** 2, -1)), ops.cast(top * (size - 1) + left, "int32"), axis=0)
-    upper, lower = ops.split(cells, 2, axis=-1)
-    first, second = ops.split(upper + (y - top)[..., None] * (lower - upper), 2, axis=-1)
-    return first + (x - left)[..., None] * (second - first)
+class Placing(layers.Layer):
+    """Places templates of `scale` cells a pixel, which show the objects as they look at a `usual` prominence."""
 
-
-class Decoder(layers.Layer):
-    """Poses (B, 3), as x, y and a clockwise turn, to frames (B, H, W, 3).
-
-    The template holds content, already multiplied by its mask, and the mask, at `scale` cells a pixel.
-    A pendulum's pose turns about the cell's learned pivot, so the template does too.
-    """
-
-    def __init__(self, start: Start, scale: int) -> None:
+    def __init__(self, start: Start, cue: str | None, scale: int) -> None:
         super().__init__()
-        self.start, self.scale = start, scale
+        self.start, self.cue, self.scale = start, cue, scale
+        self.objects, self.size = len(start.palette), start.plate.shape[:2]
+        usual = keras.initializers.Constant(self.size[1] / 8)
+        self.usual = self.add_weight(shape=(), initializer=usual, trainable=False)
+
+    def placed(self, templates: Tensor, poses: Tensor, turned: bool) -> tuple[list[Tensor], Tensor]:
+        """Each of the templates (K, C, S, S) in the pictures, and the gain of their brightness."""
+        zoom, gain = zoom_and_gain(ops, self.cue, poses, ops.convert_to_tensor(self.usual))
+        cells = self.scale / zoom if self.cue else self.scale
+        each = [
+            place(templates[k], poses[:, k, 0], poses[:, k, 1], poses[:, k, 2] if turned else None, cells, self.size)
+            for k in range(self.objects)
+        ]
+        return each, gain[..., None, None] if self.cue else 1.0
+
+
+class Decoder(Placing):
+    """A template holds content, already multiplied by its mask, and the mask. The background starts at the plate."""
+
+    def __init__(self, start: Start, cue: str | None, scale: int) -> None:
+        super().__init__(start, cue, scale)
         self.middle = (start.reach + 1) * scale
         inner = 2 * self.middle - 1
-        self.template = self.add_weight(shape=(inner, inner, 4), initializer="zeros", name="template")
-        self.background = self.add_weight(shape=start.plate.shape, initializer="zeros", name="background")
+        self.templates = self.add_weight(shape=(self.objects, 4, inner, inner), initializer="zeros")
+        self.background = self.add_weight(shape=(3, *self.size), initializer="zeros")
+        self.depths = self.add_weight(shape=(self.objects,), initializer="zeros", trainable=self.objects > 1)
         self.built = True
 
-    def imitate(self, frames: np.ndarray, masks: np.ndarray, positions: np.ndarray) -> None:
-        """Start the template at the encoder's usual view of the object, in frames (B, H, W, 3) from 0 to 1."""
-        across = np.arange(1 - self.middle, self.middle) / self.scale
-        u, v = np.meshgrid(across, across)
-        views = []
-        for frame, mask, (x, y) in zip(frames, masks, positions, strict=True):
-            share = np.clip(mask / max(np.median(mask[mask > 0.5 * mask.max()]), 1e-6), 0, 1)[..., None]
-            view = np.dstack([(frame - (1 - share) * self.start.plate) * (share > 0), share])
-            where = [y - 0.5 + v, x - 0.5 + u]
-            views.append([ndimage.map_coordinates(layer, where, order=1) for layer in view.transpose(2, 0, 1)])
-        self.template.assign(np.mean(views, axis=0).transpose(1, 2, 0).astype(np.float32) / TEMPLATE_PACE)
+    def imitate(self, frames: np.ndarray, masks: np.ndarray, readings: np.ndarray) -> None:
+        """Start each template at the usual view of its object, given frames (B, H, W, 3) from 0 to 1."""
+        poses = np.insert(readings, 2, 0, axis=-1)
+        self.usual.assign(np.median(readings[..., -1]))
+        zooms, gains = zoom_and_gain(np, self.cue, poses, np.median(readings[..., -1]))
+        u, v = np.meshgrid(*[np.arange(1 - self.middle, self.middle) / self.scale] * 2)
+        templates = np.zeros(self.templates.shape, np.float32)
+        for index, k in np.ndindex(masks.shape[:2]):
+            mask, (x, y), zoom = masks[index, k], readings[index, k, :2], zooms[index, k]
+            share = np.clip(mask / max(np.median(mask[mask >= 0.5 * mask.max()]), 1e-6), 0, 1)[..., None]
+            content = (frames[index] - self.start.plate) / gains[index, k] + share * self.start.plate
+            view = np.dstack([content * (share > 0.02 * (self.objects > 1)), share]).transpose(2, 0, 1)
+            where = [y - 0.5 + zoom * v, x - 0.5 + zoom * u]
+            templates[k] += [ndimage.map_coordinates(layer, where, order=1) for layer in view]
+        self.templates.assign(templates / len(frames) / TEMPLATE_PACE)
 
-    def call(self, poses: Tensor, offset: Tensor = None) -> Tensor:
-        height, width = self.start.plate.shape[:2]
-        x, y, turn = (poses[:, index, None, None] for index in range(3))
-        # Sample only a window around the object; two products with one-hot matrices paste it in place.
-        window = ops.arange(-self.start.reach - 1, self.start.reach + 2, dtype="float32")
-        columns = ops.stop_gradient(ops.floor(x)) + window
-        rows = ops.stop_gradient(ops.floor(y)) + window[:, None]
-        dx, dy = (columns + 0.5 - x) * self.scale, (rows + 0.5 - y) * self.scale
-        cos, sin = ops.cos(turn), ops.sin(turn)
-        template = ops.pad(self.template * TEMPLATE_PACE, ((1, 1), (1, 1), (0, 0)))
-        patch = bilinear(template, dx * cos + dy * sin + self.middle, dy * cos - dx * sin + self.middle)
-        to_columns = ops.cast(ops.equal(columns, ops.arange(width, dtype="float32")[:, None]), "float32")
-        to_rows = ops.cast(ops.equal(rows, ops.arange(height, dtype="float32")), "float32")
-        placed = ops.einsum("bih,biwc->bhwc", to_rows, ops.einsum("bwj,bijc->biwc", to_columns, patch))
-        content, mask = ops.split(placed, [3], axis=-1)
-        background = ops.convert_to_tensor(self.start.plate, "float32") + self.background * BACKGROUND_PACE
-        return content + (1 - mask) * (background if offset is None else background + offset)
+    def call(self, poses: Tensor, turned: bool, offset: Tensor = 0.0) -> Tensor:
+        placed, gain = self.placed(self.templates * TEMPLATE_PACE, poses, turned)
+        contents, masks = zip(*(ops.split(gain * one if self.cue else one, [3], axis=1) for one in placed), strict=True)
+        plate = ops.convert_to_tensor(self.start.plate.transpose(2, 0, 1), "float32")
+        depths = [DEPTH_PACE * self.depths[k] for k in range(self.objects)]
+        return stack_layers(ops, plate + self.background * BACKGROUND_PACE + offset, [*contents], [*masks], depths)
+
+
+class Generated(layers.Layer):
+    """An array that is the output of a 200-unit tanh layer on a constant input."""
+
+    def __init__(self, *shape: int) -> None:
+        super().__init__()
+        self.shape, self.hidden, self.head = shape, layers.Dense(200, "tanh"), layers.Dense(int(np.prod(shape)))
+        self.value()
+        self.built = True
+
+    def value(self) -> Tensor:
+        return ops.reshape(self.head(self.hidden(ops.ones((1, 10)))), self.shape)
+
+
+class GeneratedDecoder(Placing):
+    """As published: generated templates of half the picture's size and a background, combined by softmax."""
+
+    def __init__(self, start: Start, cue: str | None) -> None:
+        super().__init__(start, cue, 1)
+        side = max(self.size) // 2
+        self.contents, self.masks = (Generated(self.objects, channels, side, side) for channels in (3, 1))
+        self.background = Generated(3, *self.size)
+        self.built = True
+
+    def imitate(self, frames: np.ndarray, masks: np.ndarray, readings: np.ndarray) -> None:
+        self.usual.assign(np.median(readings[..., -1]))
+
+    def call(self, poses: Tensor, turned: bool, offset: Tensor = 0.0) -> Tensor:
+        templates = ops.concatenate([ops.sigmoid(self.contents.value()), self.masks.value() - OUTSIDE_LOGIT], axis=1)
+        placed, gain = self.placed(templates, poses, turned)
+        total, picture = 1.0, ops.sigmoid(self.background.value()) + offset
+        for content, logit in (ops.split(one, [3], axis=1) for one in placed):
+            # The background's logit is 1.
+            weight = ops.exp(ops.minimum(logit + (OUTSIDE_LOGIT - 1), 30.0))
+            total, picture = total + weight, picture + (weight * gain) * content
+        return picture / total

@@ -1,4 +1,7 @@
-"""The encoder: a U-Net marks the object, and its position is the mask's centre of mass."""
+"""Encoders: frames (B, H, W, 3), from 0 to 1, to readings (B, K, R) and the masks (B, K, H, W) behind them.
+
+A reading is x, y and, for a system with a cue, the prominence.
+"""
 
 from typing import Any
 
@@ -6,32 +9,12 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from harness.model import unmixing
 from paig.start import Start
+from paig.unet import PublishedUNet, UNet
 
 Tensor = Any
 SHADOW_SALIENCE = 0.1
-
-
-class UNet(layers.Layer):
-    """One logit a pixel. Two poolings; each level has twice the channels of the one above."""
-
-    def __init__(self, channels: int) -> None:
-        super().__init__()
-        sizes = (channels, 2 * channels, 4 * channels)
-        self.down = [layers.Conv2D(size, 3, padding="same", activation="relu") for size in sizes]
-        self.up = [layers.Conv2D(size, 3, padding="same", activation="relu") for size in sizes[1::-1]]
-        self.narrow = [layers.Conv2D(size, 1) for size in sizes[1::-1]]
-        self.head = layers.Conv2D(1, 1, kernel_initializer="zeros")
-
-    def call(self, pictures: Tensor) -> Tensor:
-        height, width = pictures.shape[1:3]
-        hidden, skips = ops.pad(pictures, ((0, 0), (0, -height % 4), (0, -width % 4), (0, 0))), []
-        for level, convolution in enumerate(self.down):
-            hidden = convolution(ops.max_pool(hidden, 2, 2) if level else hidden)
-            skips.append(hidden)
-        for narrow, convolution, skip in zip(self.narrow, self.up, skips[1::-1], strict=True):
-            hidden = convolution(ops.image.resize(narrow(hidden), skip.shape[1:3], "nearest") + skip)
-        return self.head(hidden)[:, :height, :width, 0]
 
 
 def _band(size: int, radius: float) -> np.ndarray:
@@ -48,16 +31,17 @@ def _solidity(frames: Tensor, plate: Tensor) -> Tensor:
 
 
 class Encoder(layers.Layer):
-    """Frames (B, H, W, 3), from 0 to 1, to positions (B, 2) and the masks (B, H, W) behind them.
+    """A position is the centre of mass of the object's mask.
 
-    The U-Net reweights each pixel's change from the empty scene, so training starts on the moving thing
-    and not at a random place. Only the surroundings of the strongest spot count, so that far noise has
-    no leverage on the centre.
+    The U-Net reweights each pixel's change from the empty scene, or with several objects each one's share of that
+    change, so training starts on the moving things and not at a random place. Only the surroundings of the
+    strongest spot count, so that far noise has no leverage on the centre.
     """
 
-    def __init__(self, start: Start, channels: int) -> None:
+    def __init__(self, start: Start, cued: bool, channels: int, precision: str) -> None:
         super().__init__()
-        self.unet, self.start = UNet(channels), start
+        self.unet, self.start, self.cued = UNet(channels, len(start.palette), precision), start, cued
+        self.unmixing = (255 * unmixing(start.palette, 255 * start.plate)).transpose(3, 2, 0, 1).astype(np.float32)
 
     def call(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         start, (height, width) = self.start, frames.shape[1:3]
@@ -65,17 +49,53 @@ class Encoder(layers.Layer):
         difference = (frames - plate) / start.contrast
         change = ops.sqrt(ops.sum(ops.square(difference), axis=-1))
         logits = self.unet(ops.concatenate([difference, change[..., None], plate + 0 * frames], axis=-1))
-        masks = ops.relu(change - start.noise / start.contrast) * 2 * keras.activations.sigmoid(logits)
+        shares = change[:, None]
+        if len(start.palette) > 1:
+            matrices = ops.convert_to_tensor(start.contrast * self.unmixing)
+            shares = sum(difference[:, None, :, :, channel] * matrices[channel] for channel in range(3))
+        masks = ops.relu(shares - start.noise / start.contrast) * 2 * keras.activations.sigmoid(logits)
+        if not self.cued:
+            masks = masks * self._near_peak(
+                ops.stop_gradient(masks) * (SHADOW_SALIENCE + _solidity(frames, plate))[:, None]
+            )
 
-        down, across = (ops.convert_to_tensor(_band(size, start.radius)) for size in (height, width))
-        salience = ops.stop_gradient(masks) * (SHADOW_SALIENCE + _solidity(frames, plate))
+        mass = ops.sum(masks, axis=(2, 3)) + 1e-6
+        x = ops.sum(ops.sum(masks, axis=2) * (ops.arange(width, dtype="float32") + 0.5), axis=-1) / mass
+        y = ops.sum(ops.sum(masks, axis=3) * (ops.arange(height, dtype="float32") + 0.5), axis=-1) / mass
+        return ops.stack([x, y, *[ops.sqrt(mass / np.pi)] * self.cued], axis=-1), masks
+
+    def _near_peak(self, salience: Tensor) -> Tensor:
+        objects, height, width = salience.shape[1:]
+        down, across = (ops.convert_to_tensor(_band(size, self.start.radius)) for size in (height, width))
         blurred = ops.matmul(ops.matmul(down, salience), across)
-        peak = ops.argmax(ops.reshape(blurred, (-1, height * width)), axis=-1)
-        rows, columns = ops.arange(height, dtype="float32"), ops.arange(width, dtype="float32")
-        near_row = ops.abs(rows - ops.cast(peak // width, "float32")[:, None]) <= start.reach + 1
-        near_column = ops.abs(columns - ops.cast(peak % width, "float32")[:, None]) <= start.reach + 1
-        masks = masks * ops.cast(near_row, "float32")[:, :, None] * ops.cast(near_column, "float32")[:, None, :]
+        peak = ops.argmax(ops.reshape(blurred, (-1, objects, height * width)), axis=-1)[..., None]
+        # The strongest spot of a thin shape, such as a digit, may lie at one of its ends.
+        reach = self.start.reach + 1 if objects == 1 else 2 * self.start.reach
+        rows, columns = (
+            ops.cast(ops.abs(ops.arange(size, dtype="float32") - ops.cast(index, "float32")) <= reach, "float32")
+            for size, index in ((height, peak // width), (width, peak % width))
+        )
+        return rows[..., :, None] * columns[..., None, :]
 
-        x = ops.sum(ops.sum(masks, axis=1) * (columns + 0.5), axis=-1)
-        y = ops.sum(ops.sum(masks, axis=2) * (rows + 0.5), axis=-1)
-        return ops.stack([x, y], axis=-1) / (ops.sum(masks, axis=(1, 2))[:, None] + 1e-6), masks
+
+class DenseEncoder(layers.Layer):
+    """As published: free masks, and two dense layers from each masked picture to a reading or an `angle`."""
+
+    def __init__(self, start: Start, cued: bool, channels: int, precision: str, angle: bool) -> None:
+        super().__init__()
+        height, width = start.plate.shape[:2]
+        self.unet = PublishedUNet(channels, len(start.palette), max(height, width), precision)
+        self.half = np.array([np.pi] if angle else [width / 2, height / 2, *[width / 4] * cued], np.float32)
+        self.middle = self.half * (not angle)
+        self.hidden = [layers.Dense(200, activation="relu", dtype=precision) for _ in range(2)]
+        self.head = layers.Dense(len(self.half), activation="tanh")
+
+    def call(self, frames: Tensor) -> tuple[Tensor, Tensor]:
+        # A softmax against a background logit of 1.
+        weights = ops.exp(ops.minimum(self.unet(frames) - 1, 30.0))
+        masks = weights / (1 + ops.sum(weights, axis=1, keepdims=True))
+        masked = masks[:, :, None] * ops.transpose(frames, (0, 3, 1, 2))[:, None]
+        hidden = ops.reshape(masked, (-1, int(np.prod(frames.shape[1:]))))
+        readings = self.head(self.hidden[1](self.hidden[0](hidden)))
+        half, middle = map(ops.convert_to_tensor, (self.half, self.middle))
+        return middle + half * ops.reshape(readings, (-1, masks.shape[1], len(self.half))), masks

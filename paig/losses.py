@@ -1,67 +1,68 @@
-"""PAIG's losses, as Keras models whose output is the loss."""
+"""PAIG's losses, each (B,) from a batch. Frames are summed over their pixels."""
 
 from typing import Any
 
-import keras
 from keras import ops
 
+from harness.physics.drawing import readings
+from paig.autoencoder import Autoencoder
 from paig.cells import Cell
-from paig.decoder import Decoder
-from paig.encoder import Encoder
+from paig.devices import Frames
+from paig.rollout import INPUT_FRAMES, Rollout, unturned
 
 Tensor = Any
+Batch = dict[str, Tensor]
 
 
-def squared_error(drawn: Tensor, frames: Tensor) -> Tensor:
-    """Summed over each frame, (B,)."""
-    return ops.sum(ops.square(drawn - frames), axis=(1, 2, 3))
+def _encoded(network: Autoencoder, videos: Frames, batch: Batch) -> tuple[Tensor, Tensor]:
+    """The batch's frames (B, T, 3, H, W) and their readings (B, T, K, R)."""
+    frames, length = videos(batch), batch["frame"].shape[1]
+    read, frames = network.encoder(frames)[0], ops.transpose(frames, (0, 3, 1, 2))
+    read = ops.reshape(read, (-1, length, *read.shape[1:]))
+    return ops.reshape(frames, (-1, length, *frames.shape[1:])), read + batch.get("clipping", 0.0)
 
 
-def drift(positions: Tensor, before: Tensor, seen: Tensor = 1.0) -> Tensor:
-    """How far positions (B, 2) have moved all together, squared.
+def _error(network: Autoencoder, poses: Tensor, turned: bool, frames: Tensor) -> Tensor:
+    """The squared error (B, T) of drawing poses (B, T, K, ·)."""
+    drawn = network.decoder(ops.reshape(poses, (-1, *poses.shape[2:])), turned=turned)
+    return ops.sum(ops.square(ops.reshape(drawn, (-1, *frames.shape[1:])) - frames), axis=(2, 3, 4))
 
-    Moving the template one way and every position the other draws the same frames; this pins them.
+
+def _drift(read: Tensor, batch: Batch) -> Tensor:
+    """How far each object's readings have moved all together, squared.
+
+    Moving a template one way and every position the other draws the same frames; this pins them.
     """
-    return ops.sum(ops.square(ops.mean((positions - before) * seen, axis=0)))
+    return ops.sum(ops.square(ops.mean((read - batch["track"]) * batch["seen"][..., None], axis=(0, 1))))
 
 
-class Reconstruction(keras.Model):
-    """The loss (B,) of drawing each frame again from its encoded position."""
-
-    def __init__(self, encoder: Encoder, decoder: Decoder) -> None:
-        super().__init__()
-        self.encoder, self.decoder = encoder, decoder
-
-    def call(self, batch: dict[str, Tensor]) -> Tensor:
-        frames = batch["frames"]
-        positions = self.encoder(frames)[0] + batch["clipping"]
-        return squared_error(self.decoder(ops.pad(positions, ((0, 0), (0, 1)))), frames) + drift(
-            positions, batch["track"]
-        )
+def reconstruction(network: Autoencoder, videos: Frames, batch: Batch) -> Tensor:
+    """Of drawing single frames again from their readings."""
+    frames, read = _encoded(network, videos, batch)
+    return _error(network, unturned(read), False, frames)[:, 0] + (0.0 if network.dense else _drift(read, batch))
 
 
-class Joint(keras.Model):
-    """The loss (B,) of whole videos: the frames drawn from the cell's rollout, plus their reconstruction."""
+def joint(network: Autoencoder, cell: Cell, weight: float, videos: Frames, batch: Batch) -> Tensor:
+    """Of whole videos: the frames drawn from the cell's path, plus `weight` times their reconstruction."""
+    frames, read = _encoded(network, videos, batch)
+    poses, seen = cell(read, batch), batch["seen"]
+    if network.on_lattice:
+        # Rounding has no gradient. The nearest that the pixels can say is how far the path misses.
+        predicted = ops.sum(ops.square(readings(ops, poses) - ops.stop_gradient(read)) * seen[..., None], axis=(2, 3))
+    else:
+        predicted = _error(network, poses, network.rotates, frames) * ops.max(seen, axis=-1)
+    turned = ops.concatenate([read[..., :2], ops.stop_gradient(poses[..., 2:3]), read[..., 2:]], axis=-1)
+    rebuilt = _error(network, turned, network.rotates, frames) * ops.min(seen, axis=-1)
+    return ops.mean(predicted + weight * rebuilt, axis=-1) + _drift(read, batch)
 
-    def __init__(self, encoder: Encoder, cell: Cell, decoder: Decoder, weight: float, on_lattice: bool) -> None:
-        super().__init__()
-        self.encoder, self.cell, self.decoder = encoder, cell, decoder
-        self.reconstruction_weight, self.on_lattice = weight, on_lattice
 
-    def call(self, batch: dict[str, Tensor]) -> Tensor:
-        length, *shape = batch["frames"].shape[1:]
-        frames = ops.reshape(batch["frames"], (-1, *shape))
-        encoded = self.encoder(frames)[0] + ops.reshape(batch["clipping"], (-1, 2))
-        poses = ops.reshape(self.cell(ops.reshape(encoded, (-1, length, 2)), batch), (-1, 3))
-        rolled, turn = poses[:, :2], poses[:, 2:] * float(self.cell.system.rotates)
-        if self.on_lattice:
-            # Rounding has no gradient. The nearest that the pixels can say is how far the path misses.
-            predicted = ops.sum(ops.square(rolled - ops.stop_gradient(encoded)), axis=-1)
-        else:
-            predicted = squared_error(self.decoder(ops.concatenate([rolled, turn], axis=-1)), frames)
-        rebuilt = squared_error(self.decoder(ops.concatenate([encoded, ops.stop_gradient(turn)], axis=-1)), frames)
-        seen = ops.reshape(batch["seen"], (-1, 1))
-        losses = (predicted + self.reconstruction_weight * rebuilt) * seen[:, 0]
-        return ops.mean(ops.reshape(losses, (-1, length)), axis=-1) + drift(
-            encoded, ops.reshape(batch["track"], (-1, 2)), seen
-        )
+def prediction(network: Autoencoder, rollout: Rollout, weight: float, videos: Frames, batch: Batch) -> Tensor:
+    """As published: the frames that follow the first four, plus `weight` times the reconstruction of all."""
+    frames, read = _encoded(network, videos, batch)
+    poses, rolled = rollout(read, batch["times"])
+    predicted = _error(network, rolled, rollout.turned, frames[:, INPUT_FRAMES:])
+    rebuilt = _error(network, poses, rollout.turned, frames)
+    if "seen" in batch:
+        seen = ops.min(batch["seen"], axis=-1)
+        predicted, rebuilt = predicted * seen[:, INPUT_FRAMES:], rebuilt * seen
+    return ops.mean(predicted, axis=-1) + weight * ops.mean(rebuilt, axis=-1)

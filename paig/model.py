@@ -1,29 +1,39 @@
 """PAIG behind the harness's model interface."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
 import keras
 import numpy as np
+from keras import ops
 
 from harness.model import (
+    MOST_COLOURS,
+    Failure,
     Model,
     Observations,
     Prediction,
     Problem,
     Refusal,
     checked_settings,
-    locate,
-    needs_one_tracked_object,
+    chosen_device,
+    needs_a_track,
 )
+from harness.physics import get_system
+from harness.physics.fit import neutrals
+from harness.physics.integrate import substeps_needed
 from harness.physics.population import Population, fit_states
+from harness.physics.system import System, blind_scene
+from harness.physics.views import as_recipe
 from paig.autoencoder import Autoencoder
 from paig.backdrops import strangers, transplant
-from paig.devices import choose_device
+from paig.descent import Descent
+from paig.devices import sees_gpu
+from paig.rollout import INPUT_FRAMES, BlackBoxRollout, EquationRollout, Rollout
 from paig.settings import Settings
-from paig.start import find_start
-from paig.training import train_autoencoder, train_jointly
+from paig.start import Start, find_start
+from paig.training import Training
 
 # A template finer than the picture needs many views, at many sub-pixel offsets.
 VIEWS_FOR_FINE_TEMPLATE = 200
@@ -32,67 +42,136 @@ VIEWS_FOR_FINE_TEMPLATE = 200
 class PAIG(Model):
     """Learns one setup's looks and constants from many videos, without masks or labels."""
 
+    system: System
     network: Autoencoder
     population: Population
-    rotates: bool
+    rollout: Rollout | None = None
+    substeps = 1
 
     def __init__(self, seed: int = 0, device: str = "auto", **settings: Any) -> None:
         super().__init__(seed)
         self.settings = checked_settings(Settings, settings)
         self.training_videos = self.settings.training_videos
-        self.device = choose_device(device)
-        self.offsets = np.empty(0)
+        self.device = chosen_device(device, sees_gpu, keras.backend.backend())
+        self.offsets: dict[int, np.ndarray] = {}
 
     def supports(self, problem: Problem) -> bool | str:
-        return needs_one_tracked_object(problem)
+        if problem.system.objects > MOST_COLOURS:
+            return f"it tells objects apart by their colours, which works for at most {MOST_COLOURS}"
+        if self.settings.learned_velocity and problem.observed_frames <= INPUT_FRAMES:
+            return f"it needs more than {INPUT_FRAMES} observed frames"
+        return needs_a_track(problem)
 
     def fit(self, observations: Observations) -> None:
         keras.utils.set_random_seed(self.seed)
-        random = np.random.default_rng(self.seed)
-        start = find_start(observations.frames)
-        if start is not None and strangers(observations.frames, start.plate).mean() > 0.25:
+        settings, start = self.settings, find_start(observations.frames, observations.system)
+        if start is not None and settings.own_scenes and strangers(observations.frames, start).mean() > 0.25:
             # No scene is common to the videos, so learn that of the first one.
-            start = find_start(observations.frames[:1])
+            start = find_start(observations.frames[:1], observations.system)
         if start is None:
-            raise Refusal("PAIG has nothing to learn: nothing moves in the observed frames.")
-        observations = transplant(observations, start)[0]
-        scale = self.settings.template_scale if observations.times.size >= VIEWS_FOR_FINE_TEMPLATE else 1
-        self.rotates = observations.system.rotates
+            raise Failure("PAIG has nothing to learn: nothing moves in the observed frames.")
+        self.system = as_recipe(observations.system, settings.euler_steps, settings.impacts_as_force)
+        observations = self._seen(observations, start)[0]
+        scale = settings.template_scale if observations.times.size >= VIEWS_FOR_FINE_TEMPLATE else 1
         with self._placed():
-            self.network = Autoencoder(start, self.settings.channels, scale)
-            train_autoencoder(self.network, observations, self.settings, random)
-            self.population = train_jointly(self.network, observations, self.settings, random)
+            self.network = network = Autoencoder(start, self.system, settings, scale)
+            training = Training(network, observations, settings, Descent(self.seed, self.snapshots))
+            if settings.autoencoder_steps:
+                plain = replace(settings, dense_encoder=False)
+                guide = Autoencoder(start, self.system, plain, 1) if network.dense else network
+                training.autoencoder(settings.autoencoder_steps, guide)
+            if not settings.learned_velocity:
+                self.population = training.with_cell()
+                return
+            self.population = self._constants(training)
+            values = self.system.unpack(self.population.constants)
+            self.substeps = int(substeps_needed(self.system, values, observations.times[0]).max())
+            self.rollout = self._rollout()
+            training.with_rollout(self.rollout)
+
+    def _constants(self, training: Training) -> Population:
+        """Where a rollout's constants start, and which of them it learns."""
+        system, (height, width) = self.system, self.network.start.plate.shape[:2]
+        scene, free = blind_scene(system, width, height), np.isnan(neutrals(system))
+        if self.settings.search and not self.settings.lstm:
+            found, scenes = training.search(self.network.track(training.observations)[0])
+            scene, free = np.nanmedian(scenes, axis=0), found.shared | found.own
+        learned = free & ~np.isin(system.names, self.settings.fixed)
+        return Population(scene, learned, np.zeros_like(learned))
+
+    def _rollout(self) -> Rollout:
+        blank = self.network.encode(np.zeros((1, INPUT_FRAMES, *self.network.start.plate.shape), np.uint8))[0]
+        side, population = max(self.network.start.plate.shape[:2]), self.population
+        rollout: Rollout = (
+            BlackBoxRollout(blank[0, 0].size, side)
+            if self.settings.lstm
+            else EquationRollout(self.system, population.constants, population.shared, self.substeps, side)
+        )
+        rollout(blank, np.ones((1, 1), np.float32))
+        return rollout
+
+    def _seen(self, observations: Observations, start: Start) -> tuple[Observations, dict[int, np.ndarray]]:
+        observations = replace(observations, system=self.system)
+        return transplant(observations, start) if self.settings.own_scenes else (observations, {})
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         height, width = self.network.start.plate.shape[:2]
         if observations.frames.shape[2:4] != (height, width):
             raise Refusal(f"checkpoint: this PAIG was trained on pictures of {width}×{height}; the dataset's differ.")
-        observations, self.offsets = transplant(observations, self.network.start)
+        observations, self.offsets = self._seen(observations, self.network.start)
         with self._placed():
             tracks = self.network.track(observations)[0]
-        scenes = fit_states(observations.system, self.population, tracks)[0]
-        poses = observations.system.simulate(scenes, times)
-        return Prediction.of_scenes(observations.system, scenes, poses, self.render(poses))
+            if self.rollout is not None:
+                return self._rolled(self.rollout, tracks.positions, observations.times, times)
+        scenes = fit_states(self.system, self.population, tracks)[0]
+        poses = self.system.simulate(scenes, times)
+        return Prediction.of_scenes(self.system, scenes, poses, self.render(poses))
+
+    def _rolled(self, rollout: Rollout, track: np.ndarray, observed: np.ndarray, times: np.ndarray) -> Prediction:
+        clock = np.hstack([observed[:, INPUT_FRAMES:], times]) - observed[:, INPUT_FRAMES - 1, None]
+        # Where one object hides another, its last whole view stands in.
+        for frame in [*range(1, INPUT_FRAMES), *range(INPUT_FRAMES - 2, -1, -1)]:
+            for other in (max(frame - 1, 0), frame + 1):
+                track[:, frame] = np.where(np.isnan(track[:, frame]), track[:, other], track[:, frame])
+        rolled = rollout(track[:, :INPUT_FRAMES].astype(np.float32), clock.astype(np.float32))[1]
+        poses, parameters = ops.convert_to_numpy(rolled)[:, -times.shape[1] :], {}
+        if isinstance(rollout, EquationRollout):
+            constants = np.tile(ops.convert_to_numpy(rollout.constants()), (len(poses), 1))
+            parameters = self.system.report(self.system.unpack(constants.astype(float)))
+        return Prediction(self.render(poses), poses[..., :2], parameters)
 
     def render(self, states: np.ndarray) -> np.ndarray:
+        nothing = np.zeros(self.network.start.plate.shape, np.float32)
         with self._placed():
-            offsets = self.offsets if len(self.offsets) == len(states) else np.zeros(len(states), np.float32)
-            poses = states[:, :, 0] * [1, 1, self.rotates]
-            return np.array([self.network.draw(poses[video], offsets[video, ...]) for video in range(len(poses))])
+            return np.array([self.network.draw(poses, self.offsets.get(n, nothing)) for n, poses in enumerate(states)])
 
     def encode(self, frames: np.ndarray) -> np.ndarray:
         with self._placed():
-            return np.array([locate(masks) for masks in self.network.encode(frames)[1]])
+            track = self.network.track(Observations(self.system, frames, np.zeros(frames.shape[:2])))[0]
+        return track.positions.reshape(*frames.shape[:2], -1)
+
+    def _weights(self) -> dict[str, Any]:
+        layers = [*self.network.layers, *([] if self.rollout is None else [self.rollout])]
+        return {f"weight_{n}": weight for n, weight in enumerate(one for layer in layers for one in layer.weights)}
 
     def save(self, folder: Path) -> None:
-        arrays: dict[str, Any] = self.network.arrays() | asdict(self.population)
-        np.savez(folder / "paig.npz", rotates=self.rotates, **arrays)
+        network = self.network
+        arrays = {name: ops.convert_to_numpy(weight) for name, weight in self._weights().items()}
+        arrays |= asdict(network.start) | asdict(self.population)
+        facts = {"system": self.system.name, "phase": network.phase, "scale": network.decoder.scale}
+        np.savez(folder / "paig.npz", substeps=self.substeps, **facts, **arrays)
 
     def load(self, folder: Path) -> None:
         with np.load(folder / "paig.npz") as saved, self._placed():
-            self.network = Autoencoder.of_arrays(dict(saved), self.settings.channels)
+            start = Start(*(one if (one := saved[field.name]).ndim else one.item() for field in fields(Start)))
+            system = get_system(str(saved["system"])).framed(*start.plate.shape[1::-1])
+            self.system = as_recipe(system, self.settings.euler_steps, self.settings.impacts_as_force)
+            self.network = Autoencoder(start, self.system, self.settings, int(saved["scale"]))
+            self.network.phase, self.substeps = saved["phase"], int(saved["substeps"])
             self.population = Population(saved["constants"], saved["shared"], saved["own"])
-            self.rotates = bool(saved["rotates"])
+            self.rollout = self._rollout() if self.settings.learned_velocity else None
+            for name, weight in self._weights().items():
+                weight.assign(saved[name])
 
     def _placed(self) -> Any:
         return keras.device("gpu" if self.device == "cuda" else "cpu")

@@ -1,15 +1,39 @@
-"""PAIG's settings. Their values are in conf/model/paig.yaml."""
+"""PAIG's settings. Their values, and what they mean, are in conf/model/paig.yaml."""
 
 from dataclasses import dataclass
+
+from harness.model import Refusal
 
 
 @dataclass
 class Settings:
-    training_videos: int
+    dense_encoder: bool
     channels: int
+    half_precision: bool
+    generated_templates: bool
     template_scale: int
+    own_scenes: bool
+    lattice: bool
+
+    learned_velocity: bool
+    lstm: bool
+    euler_steps: int | None
+    impacts_as_force: bool
+    search: bool
+    fixed: list[str]
+
+    training_videos: int
     batch_pixels: int
-    autoencoder_steps: int
+    batch_videos: int | None
+    rolled_frames: int | None
+    autoencoder_steps: int | None
+    track_steps: int | None
     joint_steps: int
+    rmsprop: bool
     learning_rate: float
+    joint_rate: float
     reconstruction_weight: float
+
+    def __post_init__(self) -> None:
+        if not self.learned_velocity and (self.lstm or self.fixed or not self.search):
+            raise Refusal("model.lstm, model.fixed and model.search=false need model.learned_velocity=true.")

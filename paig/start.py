@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from harness.model import distance, empty_scene
+from harness.model import distance, empty_scene, find_palette, unmixing
+from harness.physics.system import System
 
 SAMPLES = 96
 
@@ -15,7 +16,8 @@ class Start:
     """The empty scene `plate` (H, W, 3), from 0 to 1, and how frames differ from it.
 
     `noise` is the change that means nothing, `contrast` the object's usual change, and `radius` its
-    size in pixels. `reach` is how far from its centre the encoder and decoder look.
+    size in pixels. `reach` is how far from its centre the encoder and decoder look. `palette` (K, 3) holds
+    the objects' colours, from 0 to 255, and `cover` the share of the picture that they change.
     """
 
     plate: np.ndarray
@@ -23,6 +25,8 @@ class Start:
     contrast: float
     radius: float
     reach: int
+    palette: np.ndarray
+    cover: float
 
 
 def sample_frames(frames: np.ndarray, count: int) -> np.ndarray:
@@ -42,16 +46,21 @@ def _blob(change: np.ndarray, threshold: float) -> tuple[float, float]:
     return float(depth.max()), float(np.abs(np.argwhere(blob) - centre).max())
 
 
-def find_start(frames: np.ndarray) -> Start | None:
+def find_start(frames: np.ndarray, system: System) -> Start | None:
     """Starting values from videos (N, T, H, W, 3), or None if nothing in them moves."""
     samples = sample_frames(frames, SAMPLES)
-    plate = empty_scene(samples)
+    plate = empty_scene(samples, system)
     change = distance(samples, plate) / 255
     contrast = float(np.quantile(change.max(axis=(1, 2)), 0.75))
     noise = min(max(3 * float(np.median(change)), 0.005), contrast / 3)
     if contrast < 0.03:
         return None
-    radius, extent = np.nanmedian([_blob(frame, max(0.3 * contrast, noise)) for frame in change], axis=0)
+    threshold, palette = max(0.3 * contrast, noise), find_palette(samples, plate, system.objects)
+    each = change[None]
+    if system.objects > 1:
+        each = contrast * np.einsum("hwkc,thwc->kthw", unmixing(palette, plate), samples - plate)
+    sizes = np.nanmedian([[_blob(frame, threshold) for frame in one] for one in each], axis=1)
+    radius, extent = np.nanmax(sizes, axis=0)
     # A rod or an arm is joined to the object but is not where its position should be read.
-    reach = int(np.ceil(min(extent, 3 * radius))) + 2
-    return Start(plate / 255, noise, contrast, radius, reach)
+    reach = int(np.ceil(min(extent, 3 * radius) if system.objects == 1 else extent + 1)) + 2
+    return Start(plate / 255, noise, contrast, radius, reach, palette, float((change > threshold).mean()))

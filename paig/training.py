@@ -2,86 +2,109 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import keras
 import numpy as np
-from keras import ops
+from keras import Layer, ops
 
-from harness.model import Observations, Refusal, progress
-from harness.physics.integrate import substeps_needed
+from harness.model import Failure, Observations
 from harness.physics.lattice import ROUNDING_NOISE, lattice_phase
-from harness.physics.least_squares import bounds
+from harness.physics.least_squares import Tracks, bounds
 from harness.physics.population import Population, fit_population
+from paig import losses
 from paig.autoencoder import Autoencoder
-from paig.cells import Cell, StateEstimate
-from paig.losses import Joint, Reconstruction
+from paig.cells import Cell
+from paig.descent import Batch, Descent, Objective, adam, rmsprop
+from paig.devices import Frames
+from paig.rollout import INPUT_FRAMES, Rollout, path_error
 from paig.settings import Settings
 
-Batch = dict[str, np.ndarray]
 ENCODER_NOISE = 0.02
 LATTICE_TOLERANCE = 0.1
 IMITATED_FRAMES = 64
+TRACK_BATCH, TRACK_RATE = 64, 0.005
 
 
-def descend(model: keras.Model, draw_batch: Callable[[], Batch], steps: int, rate: float, label: str) -> None:
-    """Lower the mean of the model's output with Adam, at a rate that falls to 0."""
-    schedule = keras.optimizers.schedules.CosineDecay(
-        0.0, steps - steps // 20, warmup_target=rate, warmup_steps=steps // 20
-    )
-    optimiser = keras.optimizers.Adam(schedule, beta_2=0.98, epsilon=1e-4)
-    # XLA is slower than a plain graph on a CPU; JAX always compiles.
-    model.compile(optimiser, lambda _, losses: losses, jit_compile=keras.backend.backend() == "jax")
+class Training:
+    def __init__(self, network: Autoencoder, observations: Observations, settings: Settings, descent: Descent) -> None:
+        self.network, self.observations, self.settings, self.descent = network, observations, settings, descent
+        self.videos = Frames(observations.frames)
+        self.frames_a_batch = max(1, settings.batch_pixels // observations.frames[0, 0, ..., 0].size)
 
-    def batches() -> Any:
-        for _ in progress(range(steps + 2), label):
-            batch = {name: array.astype(np.float32) for name, array in draw_batch().items()}
-            yield batch, np.zeros(len(batch["frames"]), np.float32)
+    def autoencoder(self, steps: int, plain: Autoencoder) -> None:
+        """Learn to draw single frames again from their readings. `plain` gives the templates their start."""
+        tracks, clipping = plain.track(self.observations)
+        if self.settings.lattice:
+            self.network.phase = lattice_phase(tracks.positions[..., :2], LATTICE_TOLERANCE)
+        seen = np.argwhere(tracks.seen.all(axis=-1))
+        if not len(seen):
+            raise Failure("PAIG has nothing to learn: no frame shows all the objects.")
+        views = tuple(np.random.default_rng(self.descent.seed).permutation(seen)[:IMITATED_FRAMES].T)
+        frames = self.observations.frames[views]
+        self.network.decoder.imitate(frames / 255, plain.encode(frames[None])[1][0], tracks.positions[views])
+        arrays = self._tracked(tracks, clipping * (not self.network.dense))
 
-    model.fit(batches(), steps_per_epoch=steps, shuffle=False, verbose=0)
+        def draw(random: np.random.Generator) -> Batch:
+            video, frame = random.choice(seen, self.frames_a_batch).T[..., None]
+            return {"video": video, "frame": frame} | {name: array[video, frame] for name, array in arrays.items()}
+
+        loss = partial(losses.reconstruction, self.network, self.videos)
+        self._descend("autoencoder", loss, [], steps, self.settings.learning_rate, draw)
+
+    def search(self, tracks: Tracks) -> tuple[Population, np.ndarray]:
+        """The constants, and each video's scene, that fit the encoded tracks."""
+        noise = ROUNDING_NOISE if self.network.on_lattice else ENCODER_NOISE
+        found = fit_population(self.observations.system, tracks, noise)
+        if found is None:
+            raise Failure("PAIG has nothing to learn: no video shows the objects in enough observed frames.")
+        return found
+
+    def with_cell(self) -> Population:
+        """Search for the constants, then train encoder, cell and decoder on the pixels."""
+        system, (tracks, clipping) = self.observations.system, self.network.track(self.observations)
+        population, scenes = self.search(tracks)
+        rows = np.flatnonzero(np.isfinite(scenes).all(axis=1))
+        cell = Cell(system, scenes[rows], population.own, population.shared, tracks[rows])
+        arrays = {"video": rows[:, None]} | self._tracked(tracks[rows], clipping[rows]) | dict(cell.inputs)
+        loss = partial(losses.joint, self.network, cell, self.settings.reconstruction_weight, self.videos)
+        self._jointly(loss, cell, arrays, tracks.times.shape[1])
+        learned = (scenes[rows[0]] + cell.whitening @ ops.convert_to_numpy(cell.step)).clip(*bounds(system))
+        return replace(population, constants=np.where(population.shared, learned, population.constants))
+
+    def with_rollout(self, rollout: Rollout) -> None:
+        """Train the velocity network and the cell on the encoded tracks, if asked, then everything on the pixels."""
+        times, settings = self.observations.times, self.settings
+        length = min(times.shape[1], INPUT_FRAMES + (settings.rolled_frames or times.shape[1]))
+        arrays = {
+            "video": np.arange(len(times))[:, None],
+            "times": times[:, INPUT_FRAMES:length] - times[:, INPUT_FRAMES - 1, None],
+        }
+        if settings.track_steps or not self.network.dense:
+            tracks, clipping = self.network.track(self.observations)
+            launched = tracks.seen[:, :INPUT_FRAMES].all(axis=(1, 2))
+            arrays |= self._tracked(tracks.first(length), clipping[:, :length])
+            arrays = {name: array[launched | ~launched.any()] for name, array in arrays.items()}
+        if steps := settings.track_steps:
+            model, draw = Objective(partial(path_error, rollout), [rollout]), partial(_rows, arrays, TRACK_BATCH)
+            self.descent.run("tracks", model, adam(TRACK_RATE, steps), steps, draw)
+        loss = partial(losses.prediction, self.network, rollout, settings.reconstruction_weight, self.videos)
+        self._jointly(loss, rollout, arrays, length)
+
+    def _tracked(self, tracks: Tracks, clipping: np.ndarray) -> Batch:
+        return {"track": np.nan_to_num(tracks.positions), "seen": tracks.seen, "clipping": clipping}
+
+    def _jointly(self, loss: Callable[[Any], Any], cell: Layer, arrays: Batch, length: int) -> None:
+        count = self.settings.batch_videos or max(1, round(self.frames_a_batch / length))
+        arrays = arrays | {"frame": np.tile(np.arange(length), (len(arrays["video"]), 1))}
+        steps, rate = self.settings.joint_steps, self.settings.joint_rate
+        self._descend("joint", loss, [cell], steps, rate, partial(_rows, arrays, count))
+
+    def _descend(self, stage: str, loss: Any, more: list[Layer], steps: int, rate: float, draw: Any) -> None:
+        optimiser = (rmsprop if self.settings.rmsprop else adam)(rate, steps)
+        self.descent.run(stage, Objective(loss, [self.videos, *self.network.layers, *more]), optimiser, steps, draw)
 
 
-def train_autoencoder(
-    network: Autoencoder, observations: Observations, settings: Settings, random: np.random.Generator
-) -> None:
-    """Learn to draw single frames again from their encoded positions."""
-    tracks, clipping, masks = network.track(observations)
-    network.phase = lattice_phase(tracks.positions, LATTICE_TOLERANCE)
-    seen = np.argwhere(tracks.seen[..., 0])
-    views = tuple(random.permutation(seen)[:IMITATED_FRAMES].T)
-    network.decoder.imitate(observations.frames[views] / 255, masks[views], tracks.positions[views][:, 0])
-
-    def draw_batch() -> Batch:
-        rows = tuple(random.choice(seen, max(1, settings.batch_pixels // masks[0, 0].size)).T)
-        frames = observations.frames[rows] / np.float32(255)
-        return {"frames": frames, "clipping": clipping[rows], "track": tracks.positions[rows][:, 0]}
-
-    model = Reconstruction(network.encoder, network.decoder)
-    descend(model, draw_batch, settings.autoencoder_steps, settings.learning_rate, "PAIG autoencoder")
-
-
-def train_jointly(
-    network: Autoencoder, observations: Observations, settings: Settings, random: np.random.Generator
-) -> Population:
-    """Search for the constants on the encoded tracks, then train encoder, cell and decoder on the pixels."""
-    system, on_lattice = observations.system, bool(np.isfinite(network.phase).all())
-    tracks, clipping, masks = network.track(observations)
-    found = fit_population(system, tracks, ROUNDING_NOISE if on_lattice else ENCODER_NOISE)
-    if found is None:
-        raise Refusal("PAIG has nothing to learn: no video shows the object in enough observed frames.")
-    population, scenes = found
-    rows = np.flatnonzero(np.isfinite(scenes).all(axis=1))
-    scenes, tracks = scenes[rows], tracks[rows]
-    estimate = StateEstimate(system, scenes, population.own, population.shared, tracks)
-    cell = Cell(system, int(substeps_needed(system, system.unpack(scenes), tracks.times).max()))
-
-    def draw_batch() -> Batch:
-        picks = random.integers(len(rows), size=max(1, round(settings.batch_pixels / masks[0].size)))
-        batch = {name: array[picks] for name, array in estimate.inputs.items()}
-        frames = observations.frames[rows[picks]] / np.float32(255)
-        return batch | {"frames": frames, "clipping": clipping[rows[picks]], "seen": tracks.seen[picks, :, 0]}
-
-    model = Joint(network.encoder, cell, network.decoder, settings.reconstruction_weight, on_lattice)
-    descend(model, draw_batch, settings.joint_steps, settings.learning_rate / 2, "PAIG joint training")
-    learned = (scenes[0] + estimate.whitening @ ops.convert_to_numpy(cell.step)).clip(*bounds(system))
-    return replace(population, constants=np.where(population.shared, learned, population.constants))
+def _rows(arrays: Batch, count: int, random: np.random.Generator) -> Batch:
+    picks = random.integers(len(arrays["video"]), size=count)
+    return {name: array[picks] for name, array in arrays.items()}

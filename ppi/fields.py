@@ -1,11 +1,11 @@
-"""Fourier-feature fields. Each module holds one field a video, so that videos are fitted side by side."""
+"""The fields of an object and of a background: ours, which start from the masks, and the published ones."""
 
-import itertools
 import math
 
 import torch
 from torch import Tensor, nn
 
+from ppi.network import Network
 from ppi.settings import Settings
 
 LEAK = 0.02
@@ -19,36 +19,32 @@ def unit_clamp(values: Tensor) -> Tensor:
     return values.clamp(0, 1) + LEAK * (values - values.detach())
 
 
-class ObjectField(nn.Module):
-    """Colour and opacity at points of the object's own frame: Gaussian Fourier features into an MLP.
+class GuidedObject(nn.Module):
+    """Colour and opacity at points of the object's own frame.
 
-    The MLP corrects a start of one `colour` (N, 3) inside an ellipse with moments `spread` (N, 2, 2).
-    `suppleness` (N,) scales how readily it bends that outline.
+    A network corrects a start of one `colour` (N, 3) inside an ellipse with moments `spread` (N, 2, 2).
+    `suppleness` (N,) scales how readily it bends that outline. An object that fills a small `solidity` (N,)
+    of its ellipse, as a digit does, gets finer features.
     """
 
-    frequencies: Tensor
     colour: Tensor
     precision: Tensor
-    radius: Tensor
+    margin: Tensor
     suppleness: Tensor
 
-    def __init__(self, colour: Tensor, spread: Tensor, suppleness: Tensor, settings: Settings, seed: int) -> None:
+    def __init__(
+        self, colour: Tensor, spread: Tensor, suppleness: Tensor, solidity: Tensor, settings: Settings, seed: int
+    ) -> None:
         super().__init__()
-        random, count = torch.Generator().manual_seed(seed), len(colour)
         self.register_buffer("colour", colour)
-        self.register_buffer("suppleness", suppleness.reshape(-1, 1, 1))
+        self.register_buffer("suppleness", (suppleness / solidity**2).reshape(-1, 1, 1))
         self.register_buffer("precision", torch.linalg.inv(4 * spread))
-        self.register_buffer("radius", 2 * torch.linalg.det(spread)[:, None] ** 0.25)
-        frequencies = 2 * math.pi * settings.feature_scale * torch.randn(2, settings.features, generator=random)
-        self.register_buffer("frequencies", frequencies / self.radius[..., None])
-        self.sharpness = nn.Parameter(torch.zeros(count, 1, 1))
-        self.weights, self.biases = nn.ParameterList(), nn.ParameterList()
-        sizes = [2 * settings.features, *[settings.width] * settings.layers, 4]
-        for inputs, outputs in itertools.pairwise(sizes):
-            weight = torch.randn(inputs, outputs, generator=random) / math.sqrt(inputs)
-            self.weights.append(weight.repeat(count, 1, 1))
-            self.biases.append(torch.zeros(count, 1, outputs))
-        nn.init.zeros_(self.weights[-1])
+        radius = 2 * torch.linalg.det(spread) ** 0.25
+        self.register_buffer("margin", (1.5 + 0.25 * radius / solidity)[:, None])
+        self.sharpness = nn.Parameter(torch.zeros(len(colour), 1, 1))
+        cycles = settings.feature_scale / radius / solidity
+        self.network = Network(cycles, 4, nn.functional.silu, settings, seed)
+        nn.init.zeros_(self.network.weights[-1])
 
     def inside(self, points: Tensor) -> Tensor:
         """Pixels by which points (N, M, 2) lie inside the starting ellipse, along the ray from its centre."""
@@ -59,17 +55,27 @@ class ObjectField(nn.Module):
 
     def reaches(self, points: Tensor) -> Tensor:
         """Which points (N, M, 2) the object may cover. The field is never evaluated farther out."""
-        return self.inside(points) > -(1.5 + 0.25 * self.radius)
+        return self.inside(points) > -self.margin
 
-    def forward(self, points: Tensor) -> tuple[Tensor, Tensor]:
-        """Colour (N, M, 3) and opacity (N, M, 1) at points (N, M, 2), in pixels."""
-        phase = points @ self.frequencies
-        hidden = torch.cat([phase.sin(), phase.cos()], dim=-1)
-        for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            hidden = torch.baddbmm(bias, nn.functional.silu(hidden) if index else hidden, weight)
-        colour, edge = hidden.split([3, 1], dim=-1)
-        opacity = unit_clamp(0.5 + (self.inside(points)[..., None] + self.suppleness * edge) * self.sharpness.exp())
-        return self.colour[:, None] + 0.1 * colour, opacity
+    def forward(self, points: Tensor, zoom: Tensor | float) -> tuple[Tensor, Tensor]:
+        """Colour (N, M, 3) and opacity (N, M, 1). The edge stays a pixel of the picture wide at any `zoom`."""
+        colour, edge = self.network(points).split([3, 1], dim=-1)
+        inside = self.inside(points)[..., None] + self.suppleness * edge
+        return self.colour[:, None] + 0.1 * colour, unit_clamp(0.5 + inside * (zoom * self.sharpness.exp()))
+
+
+class FreeObject(nn.Module):
+    """The published object: a network with a sigmoid output, anywhere in a picture that is `width` pixels wide."""
+
+    def __init__(self, count: int, width: int, settings: Settings, seed: int) -> None:
+        super().__init__()
+        self.network = Network(torch.full((count,), settings.feature_scale / width), 4, torch.relu_, settings, seed)
+
+    def reaches(self, points: Tensor) -> Tensor:
+        return torch.ones_like(points[..., 0], dtype=torch.bool)
+
+    def forward(self, points: Tensor, zoom: Tensor | float) -> tuple[Tensor, Tensor]:
+        return self.network(points).sigmoid().split([3, 1], dim=-1)
 
 
 def _cosines(size: int) -> Tensor:
@@ -79,7 +85,7 @@ def _cosines(size: int) -> Tensor:
     return (basis / basis.norm(dim=0)).float()
 
 
-class BackgroundField(nn.Module):
+class GuidedBackground(nn.Module):
     """Colour at every pixel: a linear read-out of all the picture's cosine features.
 
     It starts at `plate` (N, H, W, 3). Low frequencies learn fastest, so what is never seen stays smooth.
@@ -101,3 +107,18 @@ class BackgroundField(nn.Module):
     def forward(self) -> Tensor:
         """(N, H · W, 3)."""
         return (self.rows @ (self.coefficients * self.pace) @ self.columns.T).flatten(2).transpose(1, 2)
+
+
+class FreeBackground(nn.Module):
+    """The published background: a network with a sigmoid output, with features of `scale` cycles a picture's width."""
+
+    points: Tensor
+
+    def __init__(self, count: int, height: int, width: int, scale: float, settings: Settings, seed: int) -> None:
+        super().__init__()
+        points = torch.cartesian_prod(torch.arange(height), torch.arange(width)).flip(-1) + 0.5
+        self.register_buffer("points", points.expand(count, -1, -1), persistent=False)
+        self.network = Network(torch.full((count,), scale / width), 3, torch.relu_, settings, seed + 1)
+
+    def forward(self) -> Tensor:
+        return self.network(self.points).sigmoid()

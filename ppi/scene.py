@@ -1,44 +1,108 @@
-"""An object in front of a background, blended by its opacity."""
+"""Objects in front of a background, blended by their opacities."""
 
+from dataclasses import dataclass
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ppi.fields import BackgroundField, ObjectField
+from harness.physics.drawing import stack_layers, zoom_and_gain
+from ppi.fields import FreeBackground, FreeObject, GuidedBackground, GuidedObject
+from ppi.settings import Settings
+
+
+@dataclass(frozen=True)
+class Looks:
+    """How N videos of K objects look at the start: see `GuidedObject`. `plate` is (N, H, W, 3), from 0 to 1.
+
+    `usual` (N,) is the prominence at which an object has this look.
+    """
+
+    plate: np.ndarray
+    usual: np.ndarray
+    colour: np.ndarray
+    spread: np.ndarray
+    suppleness: np.ndarray
+    solidity: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int, objects: int, height: int, width: int) -> "Looks":
+        ones, spread = np.ones((count, objects)), np.tile(np.eye(2), (count, objects, 1, 1))
+        return cls(np.zeros((count, height, width, 3)), ones[:, 0], np.zeros((count, objects, 3)), spread, ones, ones)
+
+
+def _marked(marks: Tensor) -> tuple[Tensor, Tensor]:
+    """Indices of the true values along the last axis, padded with others to one length, and which are real."""
+    indices = marks.byte().argsort(dim=-1, descending=True, stable=True)[..., : max(1, int(marks.sum(-1).max()))]
+    return indices, marks.gather(-1, indices)
 
 
 class Scene(nn.Module):
-    """The appearance of N videos. Poses (N, T, 3) are x, y and a clockwise turn."""
+    """The appearance of N videos. Poses (N, T, K, 3) are x, y and a clockwise turn; with a `cue`, also a prominence."""
 
-    def __init__(self, background: BackgroundField, thing: ObjectField, rotates: bool) -> None:
+    usual: Tensor
+
+    def __init__(self, looks: Looks, rotates: bool, cue: str | None, settings: Settings, seed: int) -> None:
         super().__init__()
-        self.background, self.object, self.rotates = background, thing, rotates
-        self.height, self.width = len(background.rows), len(background.columns)
+        self.rotates, self.cue, self.objects = rotates, cue, looks.colour.shape[1]
+        self.count, self.height, self.width = count, height, width = looks.plate.shape[:3]
+        plate, usual, *each = (torch.from_numpy(array).float() for array in vars(looks).values())
+        colour, spread, suppleness, solidity = (array.flatten(0, 1) for array in each)
+        self.register_buffer("usual", usual.reshape(-1, 1, 1))
+        self.background = (
+            GuidedBackground(plate)
+            if settings.background_scale is None
+            else FreeBackground(count, height, width, settings.background_scale, settings, seed)
+        )
+        self.object = (
+            GuidedObject(colour, spread, suppleness, solidity, settings, seed)
+            if settings.guided_object
+            else FreeObject(len(colour), width, settings, seed)
+        )
+        self.object.depth = nn.Parameter(torch.zeros(len(colour), 1, 1))
 
     def centres(self, pixels: Tensor) -> Tensor:
         """The centres (..., 2) of flat pixel indices."""
         return torch.stack([pixels % self.width, pixels // self.width], dim=-1) + 0.5
 
     def local(self, centres: Tensor, poses: Tensor) -> Tensor:
-        """Points (N, T, S, 2) of the picture in the object's own frame, (N, T · S, 2)."""
-        offsets = centres - poses[:, :, None, :2]
+        """Points (N, T, S, 2) of the picture in each object's own frame, (N · K, T · S, 2)."""
+        own = poses.transpose(1, 2)
+        offsets = centres[:, None] - own[..., None, :2]
         if self.rotates:
-            cos, sin = poses[..., 2].cos(), poses[..., 2].sin()
+            cos, sin = own[..., 2].cos(), own[..., 2].sin()
             offsets = offsets @ torch.stack([cos, -sin, sin, cos], dim=-1).unflatten(-1, (2, 2))
-        return offsets.flatten(1, 2)
+        if self.cue == "size":
+            offsets = offsets / zoom_and_gain(torch, self.cue, own, self.usual)[0][..., None, None]
+        return offsets.flatten(0, 1).flatten(1, 2)
 
     @torch.no_grad()
     def near(self, poses: Tensor) -> tuple[Tensor, Tensor]:
-        """The pixels that the object may cover in each frame: flat indices (N, T, S), and which are real."""
-        centres = self.centres(torch.arange(self.height * self.width, device=poses.device))
-        reached = torch.stack([self.object.reaches(self.local(centres, pose)) for pose in poses.split(1, dim=1)], dim=1)
-        pixels = reached.byte().argsort(dim=-1, descending=True, stable=True)[..., : max(1, int(reached.sum(-1).max()))]
-        return pixels, reached.gather(-1, pixels)
+        """The pixels that an object may cover in each frame: flat indices (N, T, S), and which are real."""
+        centres = self.centres(torch.arange(self.height * self.width, device=poses.device))[None, None]
+        each = torch.stack([self.object.reaches(self.local(centres, pose)) for pose in poses.split(1, dim=1)], dim=1)
+        return _marked(each.unflatten(0, (-1, self.objects)).any(dim=1))
 
-    def blend(self, background: Tensor, pixels: Tensor, centres: Tensor, poses: Tensor) -> Tensor:
-        """Colours (N, T, S, 3) of `pixels` (N, T, S), over a background (N, H · W, 3)."""
-        colour, opacity = self.object(self.local(centres, poses))
+    def blend(self, background: Tensor, pixels: Tensor, centres: Tensor, poses: Tensor) -> tuple[Tensor, Tensor]:
+        """Colours (N, T, S, 3) of `pixels` (N, T, S) over a background (N, H · W, 3), and the objects' opacities."""
+        points = self.local(centres, poses)
         behind = background.gather(1, pixels.flatten(1)[..., None].expand(-1, -1, 3))
-        return torch.lerp(behind, colour, opacity).view(*pixels.shape, 3)
+        if self.cue:
+            factors = zoom_and_gain(torch, self.cue, poses, self.usual)
+            zoom, gain = (factor.repeat_interleave(pixels.shape[2], dim=1) for factor in factors)
+            colour, opacity = self.object(points, zoom)
+            return torch.lerp(behind, colour, gain * opacity).view(*pixels.shape, 3), opacity
+        if self.objects == 1:
+            colour, opacity = self.object(points, 1.0)
+            return torch.lerp(behind, colour, opacity).view(*pixels.shape, 3), opacity
+        # Each object is evaluated at its own pixels alone.
+        own, real = (array[..., None] for array in _marked(self.object.reaches(points.detach())))
+        colour, opacity = self.object(points.gather(1, own.expand(-1, -1, 2)), 1.0)
+        layer = torch.cat([colour * opacity, opacity], dim=-1) * real
+        layer = points.new_zeros(*points.shape[:2], 4).scatter(1, own.expand(-1, -1, 4), layer)
+        parts = (*layer.split([3, 1], dim=-1), self.object.depth)
+        contents, opacities, depths = (list(part.unflatten(0, (-1, self.objects)).unbind(1)) for part in parts)
+        return stack_layers(torch, behind, contents, opacities, depths).view(*pixels.shape, 3), opacity
 
     @torch.no_grad()
     def draw(self, poses: Tensor) -> Tensor:
@@ -48,7 +112,8 @@ class Scene(nn.Module):
             pixels, real = self.near(part)
             picture = background[:, None].repeat(1, part.shape[1], 1, 1)
             index = pixels[..., None].expand(-1, -1, -1, 3)
-            drawn = self.blend(background, pixels, self.centres(pixels), part)
-            picture.scatter_(2, index, torch.where(real[..., None], drawn, picture.gather(2, index)))
-            frames.append((picture.clamp(0, 1) * 255).round().byte())
+            drawn = self.blend(background, pixels, self.centres(pixels), part)[0]
+            real = real[..., None] & drawn.isfinite()
+            picture.scatter_(2, index, torch.where(real, drawn, picture.gather(2, index)))
+            frames.append((picture.nan_to_num().clamp(0, 1) * 255).round().byte())
         return torch.cat(frames, dim=1).unflatten(2, (self.height, self.width))

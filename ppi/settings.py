@@ -1,18 +1,35 @@
-"""PPI's settings. Their values are in conf/model/ppi.yaml."""
+"""PPI's settings. Their values, and what they mean, are in conf/model/ppi.yaml."""
 
 from dataclasses import dataclass
 
 
 @dataclass
 class Settings:
+    guided_object: bool
     features: int
     feature_scale: float
     layers: int
     width: int
+    background_scale: float | None
+    half_precision: bool
+
     homography: bool
+    search: bool
+    picture_units: bool
+    impacts_as_force: bool
+    lattice: bool
+
     steps: int
+    points: int
     field_rate: float
     background_rate: float
+    decay: bool
+    adam_memory: float
+    path_steps: bool
     physics_rate: float
     physics_from: float
     relinearise_every: int
+    first_frames: int | None
+    frame_every: int
+    opacity_weight: float
+    opacity_from: float

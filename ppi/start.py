@@ -4,66 +4,82 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.model import Observations, background_behind, locate, matte
-from harness.physics.fit import fit_tracks
+from harness.model import Observations, background_behind, mattes, read_track
+from harness.physics.drawing import zoom_and_gain
+from harness.physics.fit import fit_tracks, neutrals
 from harness.physics.lattice import ROUNDING_NOISE, lattice_phase
-from harness.physics.least_squares import Tracks
+from harness.physics.least_squares import Tracks, linearise
+from harness.physics.system import System, blind_scene
+from harness.physics.views import Stepped
+from ppi.scene import Looks
+from ppi.settings import Settings
 
 MATTE_NOISE = 0.005
 # Without anti-aliasing an outline differs from frame to frame, and a supple field would memorise that.
 JAGGED_SUPPLENESS = 0.05
+SOLID = 0.85
 
 
 @dataclass(frozen=True)
 class Start:
-    """For N videos: `plate` (N, H, W, 3) and `colour` (N, 3) from 0 to 1, the object's second moments
-    `spread` (N, 2, 2) and `suppleness` (N,), its `track` (N, T, 2) and lattice `phase` (N, 2), and the
-    scenes that fit the track.
-    """
+    """For N videos: their `looks`, the objects' `track` (N, T, K, 2) and lattice `phase` (N, 2), and the scenes."""
 
-    plate: np.ndarray
-    colour: np.ndarray
-    spread: np.ndarray
-    suppleness: np.ndarray
+    looks: Looks
     track: np.ndarray
     phase: np.ndarray
     scenes: np.ndarray
     free: np.ndarray
 
 
-def _looks(frames: np.ndarray, shares: np.ndarray, turns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The object's colour, and its second moments in its own frame, over its fullest views."""
-    mass = shares.sum(axis=(1, 2))
+def _look(frames: np.ndarray, shares: np.ndarray, turns: np.ndarray, zooms: np.ndarray) -> tuple[np.ndarray, ...]:
+    """An object's colour, its second moments in its own frame, and its solidity, over its fullest views."""
+    mass = shares.sum(axis=(1, 2)) / zooms**2
     if not mass.any():
-        return np.zeros(3), np.eye(2)
-    moments = []
-    for index in np.flatnonzero(mass >= np.median(mass[mass > 0])):
+        return np.zeros(3), np.eye(2), np.ones(())
+    moments, fullest = [], np.flatnonzero(mass >= np.median(mass[mass > 0]))
+    for index in fullest:
         rows, columns = np.nonzero(shares[index])
-        cos, sin = np.cos(turns[index]), np.sin(turns[index])
+        cos, sin = np.cos(turns[index]) / zooms[index], np.sin(turns[index]) / zooms[index]
         points = [columns * cos + rows * sin, rows * cos - columns * sin]
         moments.append(np.cov(points, aweights=shares[index, rows, columns], bias=True))
-    spread = np.mean(moments, axis=0)
-    return np.median(frames[shares > 0.75 * shares.max()], axis=0) / 255, spread + 0.02 * np.eye(2)
+    spread = np.mean(moments, axis=0) + 0.02 * np.eye(2)
+    solidity = mass[fullest].mean() / (4 * np.pi * np.sqrt(np.linalg.det(spread))) / SOLID
+    return np.median(frames[shares > 0.75 * shares.max()], axis=0) / 255, spread, solidity.clip(0.3, 1)
 
 
-def find_start(observations: Observations, scenes: np.ndarray | None = None) -> Start:
+def _unsearched(system: System, scenes: np.ndarray, blind: np.ndarray) -> np.ndarray:
+    """The scenes with only what the first frame shows, such as a position or a pivot; the rest is blind."""
+    slopes = linearise(system, scenes, np.zeros((len(scenes), 1)))[1]
+    return np.where(np.abs(slopes).max(axis=(1, 2, 3)) < 1e-3, blind, scenes)
+
+
+def find_start(observations: Observations, settings: Settings, scenes: np.ndarray | None = None) -> Start:
     """Starting values for each video alone. Given `scenes` (N, P), the physics starts there, all free."""
     system, frames, masks = observations.system, observations.frames, observations.masks
     assert masks is not None
     plates = np.array(list(map(background_behind, frames, masks)))
-    shares = list(map(matte, frames, masks, plates))
-    track = np.array([locate(share) for share in shares])
-    phase = np.array([lattice_phase(path) for path in track])
+    shares = [mattes(*video, system.objects) for video in zip(frames, masks, plates, strict=True)]
+    track = np.array([read_track(system, *video) for video in zip(shares, frames, plates, strict=True)])
+    phase = np.array([lattice_phase(path[..., :2]) if settings.lattice else [np.nan] * 2 for path in track])
     hard_edged = np.array([not ((share > 0.05) & (share < 0.95)).any() for share in shares])
     jagged = hard_edged & np.isnan(phase[:, 0])
     if scenes is None:
         noise = np.where(np.isnan(phase[:, 0]), MATTE_NOISE, ROUNDING_NOISE)
-        fit = fit_tracks(system, Tracks(observations.times, track[:, :, None]), noise)
-        scenes, free = fit.scenes, fit.free
+        searched = system.inner if isinstance(system, Stepped) and not settings.search else system
+        fit = fit_tracks(searched, Tracks(observations.times, track), noise)
         # A jagged track is too coarse to say that the object starts at rest; the pixels decide.
-        free = free | np.outer(jagged, [quantity.role == "state" for quantity in system.quantities])
+        scenes, free = fit.scenes, fit.free | np.outer(jagged, [each.role == "state" for each in system.quantities])
+        if not settings.search:
+            height, width = frames.shape[2:4]
+            blind = blind_scene(system, width, height, width if settings.picture_units else 1)
+            scenes, free = _unsearched(searched, scenes, blind), fit.free | np.isnan(neutrals(system))
     else:
         free = np.ones(scenes.shape, bool)
-    turns = np.nan_to_num(system.simulate(scenes, observations.times)[:, :, 0, 2]) * system.rotates
-    colour, spread = map(np.array, zip(*map(_looks, frames, shares, turns), strict=True))
-    return Start(plates / 255, colour, spread, np.where(jagged, JAGGED_SUPPLENESS, 1.0), track, phase, scenes, free)
+    poses = system.simulate(scenes, observations.times)
+    usual = np.median(np.nan_to_num(track[..., -1], nan=1.0), axis=(1, 2)).clip(0.01)
+    zooms = zoom_and_gain(np, system.cue, np.insert(track, 2, 0, axis=-1), usual[:, None, None])[0]
+    turns, zooms = np.nan_to_num(poses[..., 2]) * system.rotates, np.nan_to_num(zooms, nan=1.0)
+    each = [_look(frames[n], shares[n][:, k], turns[n, :, k], zooms[n, :, k]) for n, k in np.ndindex(poses.shape[:3:2])]
+    colour, spread, solidity = (np.reshape(part, (len(frames), -1, *part[0].shape)) for part in zip(*each, strict=True))
+    suppleness = np.outer(np.where(jagged, JAGGED_SUPPLENESS, 1.0), np.ones(system.objects))
+    return Start(Looks(plates / 255, usual, colour, spread, suppleness, solidity), track[..., :2], phase, scenes, free)

@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import settings
 
-from harness.processes import single_threaded_blas
+from harness.processes import tune_process
 
-single_threaded_blas()
+tune_process()
 settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 

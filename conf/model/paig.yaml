@@ -2,12 +2,32 @@ name: paig
 _target_: paig.model.PAIG
 extra: paig
 
-training_videos: 256
+# Encoder and decoder.
+dense_encoder: false  # free masks and dense layers, not the centre of mass of a reweighted change
 channels: 8  # of the U-Net's first level
+half_precision: false  # a bfloat16 encoder, on a CPU that has instructions for it
+generated_templates: false  # templates of half the picture from a tanh layer, combined by softmax
 template_scale: 3  # template cells a pixel
+own_scenes: true  # a video whose background differs from the learned one keeps its own
+lattice: true  # draw at whole pixels if the videos are
 
+# The physics.
+learned_velocity: false  # a network on four positions, not least squares on all
+lstm: false  # an LSTM in the equation's place
+euler_steps: null  # for each frame, in place of the harness's integration
+impacts_as_force: false
+search: true  # start the constants from the best fit to the encoded tracks
+fixed: []  # values that are never learned
+
+# The schedule. A stage of null steps is left out.
+training_videos: 256
 batch_pixels: 32768  # 32 frames of 32×32
+batch_videos: null  # in the joint stage, in place of batch_pixels
+rolled_frames: null  # how many frames a learned velocity is trained on, or all that are observed
 autoencoder_steps: 250
+track_steps: null  # a learned velocity and its cell, on the encoded tracks
 joint_steps: 200
+rmsprop: false
 learning_rate: 0.002
+joint_rate: 0.001
 reconstruction_weight: 1.0

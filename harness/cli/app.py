@@ -2,9 +2,9 @@
 
 import typer
 
-from harness.cli import benchmark, recordings
+from harness.cli import benchmark, doctor, recordings
 from harness.errors import refusals_as_messages
-from harness.processes import single_threaded_blas
+from harness.processes import tune_process
 
 app = typer.Typer(
     help="Learn physics from video. To fit and score a model, use: python -m harness.run",
@@ -20,12 +20,14 @@ for command in (
     recordings.real,
     benchmark.generate,
     benchmark.score,
+    benchmark.benchmark,
     benchmark.report,
+    doctor.doctor,
 ):
     app.command()(command)
 
 
 def main() -> None:
-    single_threaded_blas()
+    tune_process()
     with refusals_as_messages():
         app(prog_name="physvid")

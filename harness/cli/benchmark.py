@@ -1,22 +1,27 @@
 """Commands on datasets and runs."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from harness.cli.recordings import real
 from harness.errors import Refusal
+
+ConfigDir = Annotated[Path | None, Option(help="A folder with further model/, experiment/ and suite/ files.")]
 
 
 def generate(
     experiment: Annotated[str, Argument(help="Such as pendulum, sliding_block, bouncing_ball or thrown_ball.")],
     overrides: Annotated[list[str] | None, Argument(help="As in Hydra: style=blog experiment.size=64")] = None,
     out: Annotated[Path | None, Option(help="The file to write. By default, one in datasets/.")] = None,
+    config_dir: ConfigDir = None,
 ) -> None:
     """Write a synthetic dataset and its contact sheet."""
     from harness.config import load_config
 
-    config = load_config([f"experiment={experiment}", *(overrides or [])])
+    config = load_config([f"experiment={experiment}", *(overrides or [])], config_dir)
     if config.experiment is None or config.experiment.real:
         raise Refusal(f"'{experiment}' is not synthetic. Filmed datasets come from: physvid real")
     from harness.data.generate import ensure_dataset
@@ -35,6 +40,33 @@ def score(
 
     print(describe(score_file(predictions, dataset, out, name or predictions.stem)))
     print(f"Wrote {out}")
+
+
+def benchmark(
+    suite: Annotated[str, Argument(help="default, full, paper, ablations, or a file's name in suite/.")] = "default",
+    overrides: Annotated[list[str] | None, Argument(help="For every run, as in Hydra: device=cuda")] = None,
+    runs: Annotated[Path, Option(help="The folder for the runs; suites share finished ones.")] = Path("runs/benchmark"),
+    out: Annotated[Path | None, Option(help="The report's folder. By default, reports/SUITE.")] = None,
+    raw: Annotated[Path | None, Option(help="Recordings to convert, if datasets/ has no filmed ones.")] = None,
+    jobs: Annotated[int, Option(min=1, max=256, help="Runs at a time, which share the cores.")] = 2,
+    config_dir: ConfigDir = None,
+) -> None:
+    """Run a suite of models and experiments, and write its report. Started again, it skips what is finished."""
+    from harness.suites import load_suite, run_suite
+
+    configs = load_suite(suite, overrides or [], config_dir)
+    for style, folder in {(c.style.name, Path(c.data_dir)) for c in configs if c.experiment and c.experiment.real}:
+        if not any(folder.glob(f"*_real-{style}-*.h5")):
+            try:
+                real(raw, folder, style)
+            except Refusal as error:
+                if raw:
+                    raise
+                print(f"No filmed data: {error}", file=sys.stderr)
+    folders, failed = run_suite(configs, runs, jobs)
+    report(folders, out or Path("reports") / suite)
+    if failed:
+        print(f"{failed} of {len(folders)} runs failed; the report lists them.", file=sys.stderr)
 
 
 def report(

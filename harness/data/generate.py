@@ -1,7 +1,5 @@
 """Synthetic datasets: sample, simulate, render and write, a block of videos at a time."""
 
-import hashlib
-import json
 import os
 from collections import deque
 from collections.abc import Iterator
@@ -13,19 +11,20 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from harness.config import Experiment, Style
+from harness.config import Experiment, Style, digest
 from harness.data.layout import SPLITS, Packed, Videos, create_dataset, pack, stored_settings, write_videos
 from harness.data.render import render, to_whole_pixels
 from harness.data.sample import check_experiment, sample_scenes
 from harness.data.sheet import write_contact_sheet
 from harness.errors import Refusal
-from harness.physics import get_system
+from harness.physics import add_system, get_system
 from harness.physics.integrate import euler
 from harness.progress import progress
 
 GENERATOR_VERSION = 1
 """Raise this when the same settings come to give other videos, so that cached files are rebuilt."""
 BLOCK_PIXELS = 8_000_000
+BLOCKS_SAMPLED = 64
 
 
 def make_videos(experiment: Experiment, style: Style, scenes: np.ndarray) -> Videos:
@@ -36,11 +35,11 @@ def make_videos(experiment: Experiment, style: Style, scenes: np.ndarray) -> Vid
     if style.euler_steps is None:
         poses = system.poses(np, values, times)
     else:
-        path = euler(system, values, times, style.euler_steps, experiment.velocity_first)
+        path = euler(np, system, values, times, style.euler_steps, experiment.velocity_first)
         poses = system.place(np, values, path)
         if experiment.whole_pixels:
             poses = to_whole_pixels(poses, experiment.look)
-    frames, masks = render(poses, experiment.size, experiment.look, style.hard_edges)
+    frames, masks = render(poses, experiment.size, experiment.look, style.hard_edges, system.cue)
     return Videos(frames, times, masks, poses[..., :2], system.report(values))
 
 
@@ -57,9 +56,12 @@ def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[s
         for index, split in enumerate(SPLITS):
             # One stream a split: the test videos do not depend on how many others there are.
             random, count = np.random.default_rng([seed, index]), getattr(experiment, split)
+            scenes = np.empty(0)
             for first in progress(range(0, count, size), f"{experiment.name} {split}"):
-                scenes = sample_scenes(experiment, min(size, count - first), random)
-                waiting.append(pool.submit(build, split, first, scenes))
+                if not len(scenes):
+                    scenes = sample_scenes(experiment, min(size * BLOCKS_SAMPLED, count - first), random)
+                waiting.append(pool.submit(build, split, first, scenes[:size]))
+                scenes = scenes[size:]
                 if len(waiting) > workers:
                     yield waiting.popleft().result()
         yield from (future.result() for future in waiting)
@@ -67,6 +69,8 @@ def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[s
 
 def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None) -> Path:
     """The dataset with these settings, at `path` or in the cache `folder`. It is built if it is not there."""
+    if experiment.module:
+        add_system(experiment.module)
     check_experiment(experiment)
     if seed < 0:
         raise Refusal("data_seed must not be negative.")
@@ -78,10 +82,9 @@ def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path
         "style": asdict(style),
         "seed": seed,
     }
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:8]
     # Jobs that share the cache wait for each other, so that a missing dataset is built once.
-    lock = nullcontext() if path else FileLock(folder / f".{digest}.lock")
-    path = path or folder / f"{experiment.name}-{style.name}-{digest}.h5"
+    lock = nullcontext() if path else FileLock(folder / f".{digest(settings)}.lock")
+    path = path or folder / f"{experiment.name}-{style.name}-{digest(settings)}.h5"
     if stored_settings(path) == settings:
         return path
     path.parent.mkdir(parents=True, exist_ok=True)

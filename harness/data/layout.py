@@ -1,5 +1,6 @@
 """The dataset file: checking it, reading videos from it, and writing it. See docs/datasets.md."""
 
+import functools
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ import numpy as np
 
 from harness.data.hdf5 import check_array, compress, create_videos, open_hdf5, read, store
 from harness.errors import Refusal
-from harness.files import atomic_file
+from harness.files import atomic_file, checksum
 from harness.physics import get_system
 from harness.physics.system import System
 
@@ -54,10 +55,21 @@ class Dataset:
             self._check(split)
         if not self.count("test"):
             raise Refusal(f"{self.path}: 'test/frames' holds no video.")
+        self.system = self.system.framed(*self.shape()[3:1:-1])
 
     def text(self, name: str, default: str = "") -> str:
         value = self.file.attrs.get(name, default)
         return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """What runs on this file are listed under."""
+        experiment = self.text("experiment", self.path.stem)
+        return {"experiment": experiment, "style": self.text("style"), "dataset": self.path.name}
+
+    @functools.cached_property
+    def checksum(self) -> str:
+        return checksum(self.path)
 
     def count(self, split: str) -> int:
         return len(self.file[split]["frames"]) if split in self.splits else 0
@@ -66,9 +78,13 @@ class Dataset:
         """(N, T, H, W, 3)."""
         return self.file[split]["frames"].shape
 
-    def videos(self, split: str, count: int, length: int | None = None) -> Videos:
-        """The first `count` videos of a split, cut to `length` frames."""
-        group, cut = self.file[split], (slice(count), slice(length))
+    def times(self, split: str, count: int, length: int | None = None) -> np.ndarray:
+        times = read(self.file[split]["times"], slice(count), slice(length)).astype(float)
+        if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
+            raise Refusal(f"{self.path}: '{split}/times' must be finite and increase within each video.")
+        return times
+
+    def check_readable(self, split: str, count: int, length: int | None = None) -> None:
         total, frames, height, width, _ = self.shape(split)
         size = min(count, total) * min(length or frames, frames) * height * width * 3
         if size > MOST_READ_BYTES:
@@ -76,12 +92,17 @@ class Dataset:
                 f"{self.path}: {min(count, total)} videos of '{split}' take {size / 2**30:.1f} GiB, and the "
                 f"limit is {MOST_READ_BYTES / 2**30:.0f}. Use fewer videos (test_videos) or smaller pictures."
             )
-        times = read(group["times"], *cut).astype(float)
-        if not np.isfinite(times).all() or (np.diff(times) <= 0).any():
-            raise Refusal(f"{self.path}: '{split}/times' must be finite and increase within each video.")
+
+    def videos(self, split: str, count: int, length: int | None = None) -> Videos:
+        """The first `count` videos of a split, cut to `length` frames."""
+        group, cut = self.file[split], (slice(count), slice(length))
+        self.check_readable(split, count, length)
+        times = self.times(split, count, length)
         masks = None
         if "masks" in group:
             masks = read(group["masks"], *cut)
+            if self.system.objects > 1 and masks.size and not 0 <= masks.min() <= masks.max() <= self.system.objects:
+                raise Refusal(f"{self.path}: '{split}/masks' must number the objects from 1 to {self.system.objects}.")
             # Masks saved as pictures mark a lone object with 255.
             masks = ((masks > 0) if self.system.objects == 1 else masks).astype(np.uint8)
         positions = read(group["positions"], *cut).astype(float) if "positions" in group else None

@@ -1,13 +1,18 @@
 """Check an experiment's settings, and draw its scenes."""
 
+import itertools
+
 import numpy as np
 
-from harness.config import Experiment
+from harness.config import Experiment, Keep
 from harness.data.layout import SPLITS, check_size
 from harness.errors import Refusal
 from harness.physics import get_system
 from harness.physics.least_squares import bounds
 from harness.physics.system import Stage
+
+DRAW = 4096
+FRUITLESS_DRAWS = 4
 
 
 def _ranges(experiment: Experiment) -> dict[str, np.ndarray]:
@@ -35,19 +40,47 @@ def _arrange(experiment: Experiment, shares: np.ndarray) -> np.ndarray:
 
 
 def sample_scenes(experiment: Experiment, count: int, random: np.random.Generator) -> np.ndarray:
-    return _arrange(experiment, random.random((count, len(experiment.constants))))
+    """`count` packed scenes that pass the experiment's `keep` rules."""
+    if experiment.keep == Keep():
+        return _arrange(experiment, random.random((count, len(experiment.constants))))
+    kept: list[np.ndarray] = []
+    while sum(map(len, kept)) < count:
+        if len(kept) >= FRUITLESS_DRAWS and sum(map(len, kept)) < len(kept):
+            raise Refusal(f"experiment.keep passes less than one in {DRAW} of the scenes that the constants give.")
+        scenes = _arrange(experiment, random.random((DRAW, len(experiment.constants))))
+        # Most scenes fail early, and are not simulated further.
+        for frames in (1, experiment.observed_frames // 2, experiment.frames):
+            scenes = scenes[_passes(experiment, scenes, frames)] if len(scenes) else scenes
+        kept.append(scenes)
+    return np.concatenate(kept)[:count]
+
+
+def _passes(experiment: Experiment, scenes: np.ndarray, frames: int) -> np.ndarray:
+    keep, look = experiment.keep, experiment.look
+    positions = get_system(experiment.system).simulate(scenes, np.arange(frames) * experiment.dt)[..., :2]
+    passes = np.ones(len(scenes), bool)
+    if keep.inside:
+        half = np.array([look.width, look.height]) / 2
+        passes &= ((positions >= half) & (positions <= experiment.size - half)).all(axis=(1, 2, 3))
+        lowest = positions[:, : experiment.observed_frames, :, 1].max(axis=(1, 2))
+        passes &= lowest + half[1] <= keep.observed_rows * experiment.size
+    for first, second in itertools.combinations(np.moveaxis(positions, 2, 0), 2):
+        passes &= np.linalg.norm(first - second, axis=-1).min(axis=1) >= keep.least_gap
+    return passes
 
 
 def check_experiment(experiment: Experiment) -> None:
     """Refuse settings that are impossible, or past the limits, before anything is written."""
-    look = experiment.look
-    colours = [look.colour, look.background, look.ground or look.colour]
+    look, system = experiment.look, get_system(experiment.system)
+    colours = [look.colour, *look.other_colours, look.background, look.ground or look.colour]
     rules = {
         "dt must be positive": 0 < experiment.dt < np.inf,
         "observed_frames must be at least 2, and less than frames": 2 <= experiment.observed_frames < experiment.frames,
         "test must be at least 1, and train and valid at least 0": experiment.test >= 1
         and min(experiment.train, experiment.valid) >= 0,
-        "look.shape must be disc or box": look.shape in ("disc", "box"),
+        "look.shape must be disc, box or digit": look.shape in ("disc", "box", "digit"),
+        "look.other_colours needs a colour for each object after the first": len(look.other_colours)
+        >= system.objects - 1,
         "look.width and look.height must lie between 1 and size": all(
             1 <= side <= experiment.size for side in (look.width, look.height)
         ),
@@ -60,7 +93,6 @@ def check_experiment(experiment: Experiment) -> None:
             raise Refusal(f"experiment.{rule}.")
     most = max(getattr(experiment, split) for split in SPLITS)
     check_size(most, experiment.frames, experiment.size, experiment.size, "experiment")
-    system = get_system(experiment.system)
     corners = np.random.default_rng(0).integers(2, size=(256, len(experiment.constants)))
     scenes = _arrange(experiment, corners)
     for name, column, low, high in zip(system.names, scenes.T, *bounds(system), strict=True):

@@ -1,25 +1,51 @@
 """Physical systems, their integration, and fitting them to tracks.
 
-A system is a module here that defines `SYSTEM`, under the system's own name.
+A system is a module that defines `SYSTEM`: one in this package, or one that `PHYSVID_SYSTEMS` names.
 """
 
-import difflib
 import functools
 import importlib
+import os
 import pkgutil
 
-from harness.errors import Refusal
+from harness.errors import Refusal, unknown
 from harness.physics.system import System
+
+OUTSIDE = "PHYSVID_SYSTEMS"
+
+
+def add_system(module: str) -> None:
+    """Make the `SYSTEM` of an importable module known, here and in the processes that this one starts."""
+    if module not in _outside():
+        os.environ[OUTSIDE] = ",".join([*_outside(), module])
+
+
+def _outside() -> tuple[str, ...]:
+    return tuple(os.environ.get(OUTSIDE, "").replace(",", " ").split())
+
+
+def _load(module: str) -> System:
+    try:
+        system = getattr(importlib.import_module(module), "SYSTEM", None)
+    except ModuleNotFoundError as error:
+        raise Refusal(f"The system's module '{module}' cannot be imported: {error}. Is it on PYTHONPATH?") from error
+    if not isinstance(system, System):
+        raise Refusal(f"The module '{module}' must set SYSTEM to an instance of harness.physics.system.System.")
+    return system
 
 
 @functools.cache
-def systems() -> dict[str, System]:
+def _systems(outside: tuple[str, ...]) -> dict[str, System]:
     modules = (importlib.import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__))
-    return {module.SYSTEM.name: module.SYSTEM for module in modules if hasattr(module, "SYSTEM")}
+    found = [module.SYSTEM for module in modules if hasattr(module, "SYSTEM")]
+    return {system.name: system for system in [*found, *map(_load, outside)]}
+
+
+def systems() -> dict[str, System]:
+    return _systems(_outside())
 
 
 def get_system(name: str) -> System:
     if name not in systems():
-        near = "".join(f" Did you mean '{match}'?" for match in difflib.get_close_matches(name, systems(), 1))
-        raise Refusal(f"Unknown system '{name}'.{near} The systems are: {', '.join(systems())}.")
+        raise Refusal(f"{unknown('system', name, systems())} {OUTSIDE} names the modules of further ones.")
     return systems()[name]

@@ -8,7 +8,7 @@ import numpy as np
 from harness.errors import Refusal
 from harness.physics.arcs import find_arcs
 from harness.physics.regression import regress
-from harness.physics.system import Array, Quantity, Stage, System, Values, along_time
+from harness.physics.system import Array, Quantity, Stage, System, Values, along_time, dot
 from harness.physics.thrown_ball import ThrownBall
 
 CANDIDATES = 8192
@@ -41,18 +41,18 @@ class BouncingBall(ThrownBall):
 
     name = "bouncing_ball"
     quantities = (
-        Quantity("gravity", "parameter", low=1e-6),
+        Quantity("gravity", "parameter", low=1e-6, lengths=1),
         Quantity("elasticity", "parameter", low=0.01, high=1.0),
-        Quantity("floor", "geometry"),
+        Quantity("floor", "geometry", lengths=1),
         Quantity("tilt", "geometry", neutral=0.0),
-        Quantity("x", "state"),
-        Quantity("y", "state"),
-        Quantity("velocity_x", "state", neutral=0.0),
-        Quantity("velocity_y", "state", neutral=0.0),
-        Quantity("floor_drift", "disturbance", neutral=0.0),
+        Quantity("x", "state", lengths=1),
+        Quantity("y", "state", lengths=1),
+        Quantity("velocity_x", "state", neutral=0.0, lengths=1),
+        Quantity("velocity_y", "state", neutral=0.0, lengths=1),
+        Quantity("floor_drift", "disturbance", neutral=0.0, lengths=1),
         Quantity("first_loss", "disturbance", neutral=0.0, low=0.0, high=0.5),
-        Quantity("first_kick", "disturbance", neutral=0.0),
-        Quantity("second_kick", "disturbance", neutral=0.0),
+        Quantity("first_kick", "disturbance", neutral=0.0, lengths=1),
+        Quantity("second_kick", "disturbance", neutral=0.0, lengths=1),
     )
     units: Mapping[str, str] = {"gravity": "px/s²", "elasticity": ""}
     repeats_flight = True
@@ -80,10 +80,13 @@ class BouncingBall(ThrownBall):
     def as_filmed(self, times: np.ndarray, points: np.ndarray) -> tuple[System, int]:
         return find_arcs(times, points)
 
-    def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
-        down, v = self.down(np, values), along_time(values)
-        depth = np.clip((position * down).sum(-1, keepdims=True) - v["floor"], 0.0, None)
-        rebound = (depth > 0) * (1 + v["elasticity"]) * (velocity * down).sum(-1, keepdims=True)
+    def blind(self, width: int, height: int) -> Values:
+        return {"floor": height}
+
+    def collide(self, xp: Any, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+        down, v = self.down(xp, values), along_time(values)
+        depth = xp.clip(dot(position, down) - v["floor"], 0.0, np.inf)
+        rebound = xp.where(depth > 0, (1 + v["elasticity"]) * xp.clip(dot(velocity, down), 0.0, np.inf), 0.0)
         return position - depth * down, velocity - rebound * down
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:

@@ -10,6 +10,7 @@ from harness.physics.system import System
 
 FEWEST_POINTS = 4
 FIRST_ROUND = 7
+FIRST_FRAMES = 6
 # What a value must gain in −2 log likelihood to leave its neutral value: about 3.5 standard errors.
 EVIDENCE = 12.0
 
@@ -47,9 +48,11 @@ def fit_tracks(
     free, cost = np.ones(scenes.shape, bool), np.full(len(tracks), np.nan)
     if len(usable):
         part = tracks[usable]
-        candidates = np.stack([_candidates(system, part[row : row + 1], starts) for row in range(len(part))])
+        found = [_candidates(system, part[row : row + 1], starts) for row in range(len(part))]
+        most = max(map(len, found))
+        candidates = np.stack([np.resize(each, (most, each.shape[1])) for each in found])
         fit = _best(system, candidates, np.ones(candidates.shape, bool), part, iterations)
-        if noise is not None:
+        if noise is not None and np.isfinite(neutrals(system)).any():
             fit = _simplify(system, fit, candidates, part, np.broadcast_to(noise, len(tracks))[usable])
         scenes[usable], free[usable], cost[usable] = fit.scenes, fit.free, fit.cost
     return Fit(scenes, free, cost)
@@ -64,21 +67,32 @@ def _spikes(points: np.ndarray) -> np.ndarray:
 
 def _candidates(system: System, track: Tracks, starts: int) -> np.ndarray:
     seen = track.seen[0].all(axis=-1)
-    seen[seen] = ~_spikes(track.positions[0, seen].reshape(seen.sum(), -1))
+    smooth = ~_spikes(track.positions[0, seen].reshape(seen.sum(), -1))
+    seen[seen] = smooth | (smooth.sum() < FEWEST_POINTS)
     guesses = np.atleast_2d(system.pack(system.guess(track.times[0, seen], track.positions[0, seen])))
     guesses = guesses.clip(*bounds(system))
-    order = np.argsort(track.cost(system.simulate(guesses, track.times)))
-    return guesses[np.resize(order, starts)]
+    if len(guesses) <= starts:
+        return guesses
+    return guesses[np.argsort(track.cost(system.simulate(guesses, track.times)))[:starts]]
 
 
 def _best(
     system: System, candidates: np.ndarray, free: np.ndarray, tracks: Tracks, iterations: int = ITERATIONS
 ) -> Fit:
-    """Refine candidates (N, C, P), and keep each track's best."""
+    """`best_start`, with the values that are not `free` at neutral."""
+    return best_start(system, np.where(free, candidates, neutrals(system)), free, tracks, iterations)
+
+
+def best_start(
+    system: System, candidates: np.ndarray, free: np.ndarray, tracks: Tracks, iterations: int = ITERATIONS
+) -> Fit:
+    """Refine the `free` values of candidates (N, C, P), and keep each track's best."""
     count, starts, size = candidates.shape
     free = np.broadcast_to(free, candidates.shape).reshape(-1, size)
-    scenes = np.where(free, candidates.reshape(-1, size), neutrals(system))
-    tracks = tracks[np.repeat(np.arange(count), starts)]
+    scenes, tracks = candidates.reshape(-1, size), tracks[np.repeat(np.arange(count), starts)]
+    length = FIRST_FRAMES
+    while system.sensitive and length < tracks.times.shape[1]:
+        scenes, length = refine(system, scenes, free, tracks.first(length), 4)[0], length * 3 // 2
     scenes, cost = refine(system, scenes, free, tracks, FIRST_ROUND)
     # The starts that lag far behind are also the slowest to settle.
     rows = np.flatnonzero(cost <= 4 * cost.reshape(count, starts).min(axis=1).repeat(starts))

@@ -16,7 +16,7 @@ MOST_SUBSTEPS = 256
 
 def substeps_needed(system: System, values: Values, times: np.ndarray) -> np.ndarray:
     """Runge-Kutta steps for the interval that ends at each time, (T,)."""
-    phase = np.asarray(system.rate(values))[..., None] * np.abs(np.diff(times, axis=-1, prepend=0.0))
+    phase = system.finer * np.asarray(system.rate(values))[..., None] * np.abs(np.diff(times, axis=-1, prepend=0.0))
     largest = np.nan_to_num(phase).reshape(-1, times.shape[-1]).max(axis=0)
     return np.ceil(np.minimum(largest / PHASE_STEP, MOST_SUBSTEPS)).astype(int).clip(1)
 
@@ -45,18 +45,19 @@ def runge_kutta(xp: Any, system: System, values: Values, times: Array, substeps:
     return xp.stack(path, axis=-2)
 
 
-def euler(system: System, values: Values, times: np.ndarray, substeps: int, velocity_first: bool) -> np.ndarray:
-    """Coordinates (..., T, D) by Euler steps, as the study's generator takes them."""
-    position, velocity = system.start(np, values)
-    path = []
-    for interval in np.moveaxis(np.diff(times, axis=-1, prepend=0.0), -1, 0):
-        step = interval[..., None] / substeps
+def euler(xp: Any, system: System, values: Values, times: Array, substeps: int, velocity_first: bool) -> Array:
+    """Coordinates (..., T, D) by Euler steps, as the study's generator and the published PAIG take them."""
+    position, velocity = system.start(xp, values)
+    path, before = [], 0.0
+    for index in range(times.shape[-1]):
+        now = times[..., index, None]
+        step, before = (now - before) / substeps, now
         for _ in range(substeps):
-            pushed = velocity + step * system.acceleration(np, values, position, velocity)
+            pushed = velocity + step * system.acceleration(xp, values, position, velocity)
             position = position + step * (pushed if velocity_first else velocity)
-            position, velocity = system.collide(values, position, pushed)
+            position, velocity = system.collide(xp, values, position, pushed)
         path.append(position)
-    return np.stack(path, axis=-2)
+    return xp.stack(path, axis=-2)
 
 
 def constant_acceleration(xp: Any, system: System, values: Values, times: Array) -> Array:

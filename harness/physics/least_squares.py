@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from harness.physics.drawing import READ
 from harness.physics.system import System
 
 ITERATIONS = 40
@@ -18,7 +19,8 @@ ITERATIONS = 40
 class Tracks:
     """Measured paths: `times` (N, T) from the start of each scene, and `positions` (N, T, K, 2).
 
-    A position is NaN where the object was not seen. Errors past `outlier` pixels count less and less.
+    For a system with a cue, a third column holds the prominence. A position is NaN where the object was not seen.
+    Errors past `outlier` pixels count less and less.
     """
 
     times: np.ndarray
@@ -35,9 +37,17 @@ class Tracks:
     def seen(self) -> np.ndarray:
         return np.isfinite(self.positions).all(axis=-1)
 
+    @property
+    def columns(self) -> list[int]:
+        """The columns of a pose that were measured."""
+        return READ[: self.positions.shape[-1]]
+
+    def first(self, length: int) -> "Tracks":
+        return replace(self, times=self.times[:, :length], positions=self.positions[:, :length])
+
     def errors(self, poses: np.ndarray) -> np.ndarray:
         """Measured minus simulated positions, (N, T, K, 2); 0 where nothing was seen."""
-        return np.where(self.seen[..., None], self.positions - poses[..., :2], 0.0)
+        return np.where(self.seen[..., None], self.positions - poses[..., self.columns], 0.0)
 
     def cost(self, poses: np.ndarray) -> np.ndarray:
         """The Cauchy loss of each track, (N,): the sum of squared errors, while they are small."""
@@ -68,8 +78,8 @@ def weighted_problem(system: System, scenes: np.ndarray, tracks: Tracks) -> Line
     poses, jacobian = linearise(system, scenes, tracks.times)
     errors = tracks.errors(poses)
     weights = tracks.seen / np.sqrt(1 + (errors**2).sum(axis=-1) / tracks.outlier**2)
-    weights = np.repeat(weights.reshape(len(scenes), -1), 2, axis=-1)
-    jacobian = np.nan_to_num(jacobian[..., :2, :].reshape(*weights.shape, -1) * weights[..., None])
+    weights = np.repeat(weights.reshape(len(scenes), -1), errors.shape[-1], axis=-1)
+    jacobian = np.nan_to_num(jacobian[..., tracks.columns, :].reshape(*weights.shape, -1) * weights[..., None])
     return Linear(jacobian, np.nan_to_num(errors.reshape(weights.shape) * weights), weights, tracks.cost(poses))
 
 

@@ -14,6 +14,7 @@ from harness.physics.system import (
     Stage,
     System,
     Values,
+    along_line,
     along_time,
     pose,
 )
@@ -26,11 +27,11 @@ class Oscillator(System):
     quantities = (
         Quantity("k_over_m", "parameter", low=1e-6),
         Quantity("damping", "parameter", neutral=0.0, low=0.0),
-        Quantity("rest_x", "geometry"),
-        Quantity("rest_y", "geometry"),
+        Quantity("rest_x", "geometry", lengths=1),
+        Quantity("rest_y", "geometry", lengths=1),
         Quantity("direction", "geometry"),
-        Quantity("extension", "state"),
-        Quantity("speed", "state", neutral=0.0),
+        Quantity("extension", "state", lengths=1),
+        Quantity("speed", "state", neutral=0.0, lengths=1),
     )
     units: Mapping[str, str] = {"k_over_m": "1/s²", "damping": "1/s"}
     roughness = 0.05  # real damping is not linear
@@ -51,6 +52,13 @@ class Oscillator(System):
         v, extension = along_time(values), coordinates[..., 0]
         x = v["rest_x"] + extension * xp.cos(v["direction"])
         return pose(xp, x, v["rest_y"] + extension * xp.sin(v["direction"]))
+
+    def coordinates(self, xp: Any, values: Values, positions: Array) -> Array:
+        v = along_time(values)
+        return along_line(xp, positions, v["rest_x"], v["rest_y"], v["direction"])
+
+    def blind(self, width: int, height: int) -> Values:
+        return {"rest_x": width / 2, "rest_y": height / 2, "direction": np.pi / 2}
 
     def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
         return {"period": Derived(self.period(values), "s")}

@@ -31,18 +31,18 @@ class Pendulum(System):
     """θ'' = −g_over_l · sin θ − damping · θ', with θ measured from gravity's direction `tilt`."""
 
     name = "pendulum"
-    quantities = (
+    quantities: tuple[Quantity, ...] = (
         Quantity("g_over_l", "parameter", low=1e-6),
         Quantity("damping", "parameter", neutral=0.0, low=0.0),
-        Quantity("pivot_x", "geometry"),
-        Quantity("pivot_y", "geometry"),
-        Quantity("length", "geometry", low=1.0),
+        Quantity("pivot_x", "geometry", lengths=1),
+        Quantity("pivot_y", "geometry", lengths=1),
+        Quantity("length", "geometry", low=1.0, lengths=1),
         Quantity("tilt", "geometry", neutral=0.0),
         Quantity("angle", "state"),
         Quantity("angular_velocity", "state", neutral=0.0),
     )
     units: Mapping[str, str] = {"g_over_l": "1/s²", "damping": "1/s"}
-    rotates = True
+    rotates = angular = True
     roughness = 0.05  # real damping is not linear
 
     def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
@@ -65,6 +65,14 @@ class Pendulum(System):
         v = along_time(values)
         angle = coordinates[..., 0] + v["tilt"]
         return pose(xp, v["pivot_x"] + v["length"] * xp.sin(angle), v["pivot_y"] + v["length"] * xp.cos(angle), -angle)
+
+    def coordinates(self, xp: Any, values: Values, positions: Array) -> Array:
+        v = along_time(values)
+        angle = xp.arctan2(positions[..., 0, 0] - v["pivot_x"], positions[..., 0, 1] - v["pivot_y"])
+        return (angle - v["tilt"])[..., None]
+
+    def blind(self, width: int, height: int) -> Values:
+        return {"pivot_x": width / 2, "pivot_y": height / 2, "length": height / 4}
 
     def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
         derived = {"period": Derived(self.period(values), "s", "small swings")}

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from harness.physics.fit import fit_tracks, neutrals
+from harness.physics.fit import best_start, fit_tracks, neutrals
 from harness.physics.lattice import ROUNDING_NOISE
-from harness.physics.least_squares import Tracks, refine, refine_together
+from harness.physics.least_squares import Tracks, refine_together
 from harness.physics.system import System
 
 SCOUTS = 24
@@ -73,13 +73,12 @@ def fit_states(
     alone = np.where(fitted[:, None], alone, constants)
     # A track that hardly moves has an arbitrary free fit, so the other videos' states are starts too.
     pool = np.where(own, np.vstack([alone[:256], constants]), constants)
-    nearest = [
-        np.argsort(tracks[row : row + 1].cost(system.simulate(pool, tracks.times[row])))[:2]
-        for row in range(len(tracks))
-    ]
-    starts = np.concatenate([np.where(own, alone, constants)[:, None], pool[np.array(nearest)]], axis=1)
-    count, tries, size = starts.shape
-    flat = starts.reshape(-1, size)
-    scenes, cost = refine(system, flat, np.tile(own, (len(flat), 1)), tracks[np.repeat(np.arange(count), tries)])
-    best = np.arange(count) * tries + cost.reshape(count, tries).argmin(axis=1)
-    return np.where(tracks.seen.sum(axis=(1, 2))[:, None] >= 2, scenes[best], np.nan), cost[best]
+    clocks, clock = np.unique(tracks.times, axis=0, return_inverse=True)
+    nearest = np.empty((len(tracks), 2), int)
+    for index, times in enumerate(clocks):
+        poses = system.simulate(pool, times)
+        for row in np.flatnonzero(clock.ravel() == index):
+            nearest[row] = np.argsort(tracks[row : row + 1].cost(poses))[:2]
+    starts = np.concatenate([np.where(own, alone, constants)[:, None], pool[nearest]], axis=1)
+    fit = best_start(system, starts, own, tracks)
+    return np.where(tracks.seen.sum(axis=(1, 2))[:, None] >= 2, fit.scenes, np.nan), fit.cost

@@ -18,6 +18,7 @@ from harness.physics.system import (
     Stage,
     System,
     Values,
+    along_line,
     along_time,
     pose,
 )
@@ -32,11 +33,11 @@ class SlidingBlock(System):
 
     name = "sliding_block"
     quantities = (
-        Quantity("acceleration", "parameter"),
+        Quantity("acceleration", "parameter", lengths=1),
         Quantity("direction", "geometry", neutral=0.0),
-        Quantity("x", "state"),
-        Quantity("y", "state"),
-        Quantity("speed", "state", neutral=0.0),
+        Quantity("x", "state", lengths=1),
+        Quantity("y", "state", lengths=1),
+        Quantity("speed", "state", neutral=0.0, lengths=1),
     )
     units: Mapping[str, str] = {"acceleration": "px/s²", "inclination": "°"}
 
@@ -54,6 +55,17 @@ class SlidingBlock(System):
         v, distance = along_time(values), coordinates[..., 0]
         x, y = v["x"] + distance * xp.cos(v["direction"]), v["y"] + distance * xp.sin(v["direction"])
         return pose(xp, x, y, v["direction"])
+
+    def coordinates(self, xp: Any, values: Values, positions: Array) -> Array:
+        v = along_time(values)
+        return along_line(xp, positions, v["x"], v["y"], v["direction"])
+
+    def launch(self, xp: Any, values: Values, position: Array, velocity: Array) -> Values:
+        there = self.place(xp, values, position[..., None, :])[..., 0, 0, :]
+        return {**values, "x": there[..., 0], "y": there[..., 1], "speed": velocity[..., 0]}
+
+    def blind(self, width: int, height: int) -> Values:
+        return {"x": width / 2, "y": height / 2}
 
     def report(self, values: Values) -> dict[str, np.ndarray]:
         inclination = np.degrees(np.arcsin(np.abs(np.sin(values["direction"]))))

@@ -27,6 +27,7 @@ class Quantity:
     """One number of a scene. A fit holds it at `neutral`, if it has one, unless the track needs more.
 
     Videos of one setup share parameters and geometry. Each has its own starting state and disturbances.
+    `lengths` is the power of length in its unit: 1 for px and for px/s².
     """
 
     name: str
@@ -34,6 +35,7 @@ class Quantity:
     neutral: float | None = None
     low: float = -math.inf
     high: float = math.inf
+    lengths: int = 0
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,14 @@ class System(ABC):
     objects = 1
     rotates = False
     """Whether an object turns as it moves."""
+    angular = False
+    """Whether its one coordinate is an angle."""
+    cue: Literal["size", "brightness"] | None = None
+    """What shows the motion of an object that stays in place. Its poses then have a fourth column: see `drawing`."""
+    sensitive = False
+    """Whether a small error grows so fast that a fit has to take in the frames a few at a time."""
+    finer = 1
+    """How many times more Runge-Kutta steps it needs than a sinusoid of its `rate` does."""
     repeats_flight = False
     """Whether its motion is a simpler system's over and over, so that fitting well says nothing against that one."""
     roughness = 0.016
@@ -121,7 +131,29 @@ class System(ABC):
         """The form of this system that suits a filmed track (T, 2), and how many of its first points it covers."""
         return self, len(times)
 
-    def collide(self, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+    def framed(self, width: int, height: int) -> "System":
+        """The form of this system for pictures of a size."""
+        return self
+
+    def blind(self, width: int, height: int) -> Values:
+        """Geometry that someone might assume without looking at a video. See `blind_scene`."""
+        return {}
+
+    def coordinates(self, xp: Any, values: Values, positions: Array) -> Array:
+        """The inverse of `place`: coordinates (..., T, D) of positions (..., T, K, 2)."""
+        return xp.concatenate([positions[..., index, :] for index in range(self.objects)], axis=-1)
+
+    def launch(self, xp: Any, values: Values, position: Array, velocity: Array) -> Values:
+        """The inverse of `start`: the scene that starts at these coordinates and velocities, each (..., D)."""
+        state = xp.concatenate([position, velocity], axis=-1)
+        names = [quantity.name for quantity in self.quantities if quantity.role == "state"]
+        return {**values, **{name: state[..., index] for index, name in enumerate(names)}}
+
+    def renumber(self, parameters: Values, order: np.ndarray) -> Values:
+        """One video's reported parameters, once its objects are taken in `order` (K,)."""
+        return parameters
+
+    def collide(self, xp: Any, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
         """The impact rule of fixed-step integration, applied after each step."""
         return position, velocity
 
@@ -155,9 +187,35 @@ class System(ABC):
         return self.poses(np, self.unpack(vectors), times)
 
 
+def blind_scene(system: System, width: int, height: int, unit: float = 1.0) -> np.ndarray:
+    """A packed scene that owes nothing to any video, where the published recipes start.
+
+    They learn logarithms that start at 1, so each parameter is e, or its upper bound. Lengths count in `unit` pixels.
+    """
+    given = system.blind(width, height)
+
+    def value(quantity: Quantity) -> float:
+        if quantity.neutral is not None:
+            return quantity.neutral
+        usual = min(math.e, quantity.high) if quantity.role == "parameter" else 0.0
+        return given.get(quantity.name, usual) * unit**quantity.lengths
+
+    return np.array([value(quantity) for quantity in system.quantities])
+
+
 def pose(xp: Any, x: Array, y: Array, turn: Array = 0.0) -> Array:
     """The poses (..., T, 1, 3) of a lone object."""
     return xp.stack([x, y, turn + xp.zeros_like(x)], axis=-1)[..., None, :]
+
+
+def dot(first: Array, second: Array) -> Array:
+    """The scalar product (..., 1) of vectors (..., 2)."""
+    return first[..., :1] * second[..., :1] + first[..., 1:] * second[..., 1:]
+
+
+def along_line(xp: Any, positions: Array, x: Array, y: Array, direction: Array) -> Array:
+    """How far (..., T, 1) a lone object's positions (..., T, 1, 2) lie from (x, y) along a direction."""
+    return ((positions[..., 0, 0] - x) * xp.cos(direction) + (positions[..., 0, 1] - y) * xp.sin(direction))[..., None]
 
 
 def along_time(values: Values) -> dict[str, Array]:

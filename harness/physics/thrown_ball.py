@@ -26,12 +26,12 @@ class ThrownBall(System):
 
     name = "thrown_ball"
     quantities: tuple[Quantity, ...] = (
-        Quantity("gravity", "parameter", low=1e-6),
+        Quantity("gravity", "parameter", low=1e-6, lengths=1),
         Quantity("tilt", "geometry", neutral=0.0),
-        Quantity("x", "state"),
-        Quantity("y", "state"),
-        Quantity("velocity_x", "state"),
-        Quantity("velocity_y", "state"),
+        Quantity("x", "state", lengths=1),
+        Quantity("y", "state", lengths=1),
+        Quantity("velocity_x", "state", lengths=1),
+        Quantity("velocity_y", "state", lengths=1),
     )
     units: Mapping[str, str] = {"gravity": "px/s²"}
 

@@ -1,19 +1,23 @@
-"""A system as another camera sees it: the same motion, placed differently in the picture."""
+"""A system as another camera sees it, or as a published recipe integrates it."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from harness.physics.integrate import euler
 from harness.physics.system import Array, Derived, Known, Quantity, Stage, System, Values, along_time
+
+TRAITS = ("name", "quantities", "units", "objects", "rotates", "angular", "cue", "sensitive", "finer", "roughness")
 
 
 class View(System):
-    """Leaves everything but `place` to an inner system."""
+    """Leaves everything to an inner system."""
 
     def __init__(self, inner: System) -> None:
-        self.inner, self.name, self.quantities, self.units = inner, inner.name, inner.quantities, inner.units
-        self.rotates, self.roughness = inner.rotates, inner.roughness
+        self.inner = inner
+        for trait in TRAITS:
+            setattr(self, trait, getattr(inner, trait))
 
     def start(self, xp: Any, values: Values) -> tuple[Array, Array]:
         return self.inner.start(xp, values)
@@ -23,6 +27,21 @@ class View(System):
 
     def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
         return self.inner.trajectory(xp, values, times, substeps)
+
+    def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
+        return self.inner.place(xp, values, coordinates)
+
+    def coordinates(self, xp: Any, values: Values, positions: Array) -> Array:
+        return self.inner.coordinates(xp, values, positions)
+
+    def launch(self, xp: Any, values: Values, position: Array, velocity: Array) -> Values:
+        return self.inner.launch(xp, values, position, velocity)
+
+    def collide(self, xp: Any, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+        return self.inner.collide(xp, values, position, velocity)
+
+    def blind(self, width: int, height: int) -> Values:
+        return self.inner.blind(width, height)
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
         return self.inner.guess(times, positions)
@@ -49,6 +68,10 @@ class View(System):
         return self.inner.derive(values, known)
 
 
+def _moved(xp: Any, poses: Array, x: Array, y: Array) -> Array:
+    return xp.concatenate([x[..., None], y[..., None], poses[..., 2:]], axis=-1)
+
+
 class Rescaled(View):
     """A system in a picture that was cropped at `corner` and resized by `factor`. Its values keep their units."""
 
@@ -59,7 +82,7 @@ class Rescaled(View):
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         poses = self.inner.place(xp, values, coordinates)
         x, y = ((poses[..., axis] - self.corner[axis]) * self.factor[axis] for axis in range(2))
-        return xp.stack([x, y, poses[..., 2]], axis=-1)
+        return _moved(xp, poses, x, y)
 
 
 class Slanted(View):
@@ -80,8 +103,37 @@ class Slanted(View):
         x, y = poses[..., 0] - self.centre[0], poses[..., 1] - self.centre[1]
         depth = xp.clip(1 + (v["recede_x"] * x + v["recede_y"] * y) / self.reach, 0.05, np.inf)
         x = x * (1 - v.get("squeeze", 0.0))
-        return xp.stack([self.centre[0] + x / depth, self.centre[1] + y / depth, poses[..., 2]], axis=-1)
+        return _moved(xp, poses, self.centre[0] + x / depth, self.centre[1] + y / depth)
 
     def as_filmed(self, times: np.ndarray, points: np.ndarray) -> tuple[System, int]:
         inner, count = self.inner.as_filmed(times, points)
         return Slanted(inner, np.mean(points[:count], axis=0), self.reach), count
+
+
+class Stepped(View):
+    """A system integrated by `substeps` Euler steps a frame, velocity first."""
+
+    def __init__(self, inner: System, substeps: int) -> None:
+        super().__init__(inner)
+        self.substeps = substeps
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        return euler(xp, self, values, times, self.substeps, velocity_first=True)
+
+
+class Cushioned(Stepped):
+    """A system whose impacts are written as a force: the change of velocity is taken for an acceleration."""
+
+    def acceleration(self, xp: Any, values: Values, position: Array, velocity: Array) -> Array:
+        rebound = self.inner.collide(xp, values, position, velocity)[1] - velocity
+        return self.inner.acceleration(xp, values, position, velocity) + rebound
+
+    def collide(self, xp: Any, values: Values, position: Array, velocity: Array) -> tuple[Array, Array]:
+        return position, velocity
+
+
+def as_recipe(system: System, euler_steps: int | None, impacts_as_force: bool) -> System:
+    """The system as a model's settings integrate it. One with no impacts has no force to change."""
+    if impacts_as_force and type(system).collide is not System.collide:
+        return Cushioned(system, euler_steps or 5)
+    return Stepped(system, euler_steps) if euler_steps else system

@@ -42,9 +42,10 @@ def _trajectories(path: Path, prediction: Prediction, truth: Videos, observed: i
     for (axis, video), axes in np.ndenumerate(grid):
         times, true = truth.times[video] - truth.times[video, 0], truth.positions[video, :, :, axis]
         axes.axvspan(0, times[observed - 1], color="0.92", label="observed")
-        axes.plot(times, true, ".", color="black", markersize=4, label="truth")
+        axes.plot(times, true, ".", color="black", markersize=4)[0].set_label("truth")
         if prediction.positions is not None:
-            axes.plot(times[observed:], prediction.positions[video, :, :, axis], color="tab:red", label="prediction")
+            lines = axes.plot(times[observed:], prediction.positions[video, :, :, axis], color="tab:red")
+            lines[0].set_label("prediction")
         side = truth.frames.shape[3 - axis]
         axes.set_ylim((side, 0) if axis else (0, side))
         axes.set(**({"xlabel": "time (s)"} if axis else {"title": f"video {video}"}))

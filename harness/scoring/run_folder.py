@@ -9,13 +9,14 @@ from typing import Any
 
 from harness.data.layout import Dataset, open_dataset
 from harness.errors import Refusal
-from harness.files import checksum, output_folder, write_json
+from harness.failures import METRICS, RUN_FORMAT, clear_failure
+from harness.files import output_folder, write_json
+from harness.scoring.matching import matched
 from harness.scoring.pictures import draw_run
 from harness.scoring.predictions import read_predictions, write_predictions
 from harness.scoring.score import complete_truth, score
 
-RUN_FORMAT = 1
-METRICS, PREDICTIONS, CHECKPOINT = "metrics.json", "predictions.h5", "checkpoint"
+PREDICTIONS, CHECKPOINT = "predictions.h5", "checkpoint"
 PACKAGES = {"physvid", "numpy", "scipy", "h5py", "hydra-core", "av", "torch", "tensorflow", "keras", "jax"}
 
 
@@ -26,21 +27,21 @@ def new_run(folder: Path) -> Iterator[Path]:
         raise Refusal(f"{folder} already holds a run ({METRICS}). Choose another folder, or remove this one.")
     with output_folder(folder, METRICS) as scratch:
         yield scratch
+    clear_failure(folder)
 
 
 def finish_run(folder: Path, dataset: Dataset, facts: dict[str, Any]) -> dict[str, Any]:
     """Score the folder's predictions.h5, and write its pictures and metrics.json, which it returns."""
     prediction, count = read_predictions(folder / PREDICTIONS, dataset)
-    truth = complete_truth(dataset.videos("test", count), dataset.system.objects)
+    truth = complete_truth(dataset.videos("test", count), dataset.system)
+    prediction = matched(prediction, truth, dataset.system)
     versions = {found.name: found.version for found in distributions() if found.name in PACKAGES}
     metrics = {
         "format_version": RUN_FORMAT,
         **facts,
-        "experiment": dataset.text("experiment", dataset.path.stem),
-        "style": dataset.text("style"),
+        **dataset.labels,
         "system": dataset.system.name,
-        "dataset": dataset.path.name,
-        "dataset_sha256": checksum(dataset.path),
+        "dataset_sha256": dataset.checksum,
         "versions": {"python": platform.python_version(), **dict(sorted(versions.items()))},
         **score(prediction, truth),
     }

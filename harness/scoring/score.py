@@ -7,18 +7,27 @@ import numpy as np
 
 from harness.data.layout import Videos
 from harness.model import Prediction
+from harness.physics.system import System
 from harness.progress import progress
 from harness.scoring import metrics
+from harness.scoring.matching import match_objects
 from harness.video.centroids import mask_positions
 from harness.video.foreground import find_masks
 
 RESAMPLES = 2000
 
 
-def complete_truth(videos: Videos, objects: int) -> Videos:
+def complete_truth(videos: Videos, system: System) -> Videos:
     """The videos with masks and positions: their own, or ones found from all their frames."""
-    masks = np.array([find_masks(frames) for frames in videos.frames]) if videos.masks is None else videos.masks
-    positions = mask_positions(masks, objects) if videos.positions is None else videos.positions
+    masks, positions = videos.masks, videos.positions
+    if masks is None:
+        masks = np.array([find_masks(frames, system) for frames in videos.frames])
+        if positions is not None and system.objects > 1:
+            # Found masks are numbered by colour, and the file's positions by whoever wrote it.
+            for video, found, stored in zip(masks, mask_positions(masks, system.objects), positions, strict=True):
+                video[:] = np.r_[0, 1 + match_objects(stored, found)][video]
+    if positions is None:
+        positions = mask_positions(masks, system.objects)
     return replace(videos, masks=masks, positions=positions)
 
 
@@ -69,5 +78,6 @@ def score(prediction: Prediction, truth: Videos) -> dict[str, Any]:
         "failed_videos": failed,
         "scores": {name: summarise([row[name] for row in rows]) for name in rows[0]},
         "parameters": {name: summarise(list(values)) for name, values in prediction.parameters.items()},
+        "absolute_errors": [f"{name}_error" for name, values in truth.parameters.items() if not values.all()],
         "position_error_by_horizon": plain(by_horizon),
     }

@@ -40,11 +40,13 @@ def background_behind(frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
 def _clean_rim(
     frames: np.ndarray, masks: np.ndarray, plate: np.ndarray, unseen: np.ndarray, rim: np.ndarray
 ) -> np.ndarray:
-    """Colours of the pixels that always lie beside the mask, or NaN for those that the object tints.
+    """Colours of the pixels that always lie beside the mask, or NaN for those that an object tints.
 
     Such a pixel may show a line that the object slides on, which no inpainting would find.
     """
-    colour, samples = np.median(frames[masks > 0], axis=0), frames[:, rim].astype(np.float32)
+    labels, samples = np.unique(masks[masks > 0]), frames[:, rim].astype(np.float32)
+    beside = np.argmax([grow(masks == label, 1)[:, rim].sum(axis=0) for label in labels], axis=0)
+    colour = np.array([np.median(frames[masks == label], axis=0) for label in labels])[beside]
     farthest = samples[distance(samples, colour).argmax(axis=0), np.arange(samples.shape[1])]
     expected = fill(plate, unseen)[rim]
     towards = colour - expected

@@ -1,9 +1,12 @@
-"""Where an object is in each frame, to a small fraction of a pixel."""
+"""Where each object is in each frame, to a small fraction of a pixel."""
 
 import numpy as np
 from scipy import ndimage
 
-from harness.video.background import grow
+from harness.physics.system import System
+from harness.video.background import distance, grow
+
+FEWEST_WHOLE_FRAMES = 6
 
 
 def matte(frames: np.ndarray, masks: np.ndarray, plate: np.ndarray) -> np.ndarray:
@@ -48,6 +51,40 @@ def locate(weights: np.ndarray) -> np.ndarray:
             shift += 1.3 * miss
         located[index] = centres[fullest] + shift if mass[index] > 0.2 * mass[fullest] else np.nan
     return located
+
+
+def mattes(frames: np.ndarray, masks: np.ndarray, plate: np.ndarray, objects: int) -> np.ndarray:
+    """Each object's share of each pixel, (T, K, H, W)."""
+    if objects == 1:
+        return matte(frames, masks, plate)[:, None]
+    return np.stack([matte(frames, masks == k, plate) * np.isin(masks, (0, k)) for k in range(1, objects + 1)], axis=1)
+
+
+def locate_objects(weights: np.ndarray) -> np.ndarray:
+    """Centres (T, K, 2) of objects in weights (T, K, H, W); NaN where another hides part of one, and so shifts it."""
+    centres = np.stack([locate(one) for one in weights.swapaxes(0, 1)], axis=1)
+    if weights.shape[1] > 1:
+        solid = weights > 0.3 * weights.max(axis=(0, 2, 3), keepdims=True)
+        grown = grow(solid.reshape(-1, *solid.shape[2:]), 1).reshape(solid.shape)
+        touching = (grown & (solid.sum(axis=1, keepdims=True) > solid)).any(axis=(2, 3))
+        mass = weights.sum(axis=(2, 3))
+        lost = touching * (1 - mass / np.maximum(np.quantile(mass, 0.75, axis=0), 1e-6))
+        worst = np.argsort(np.argsort(lost.max(axis=1))) >= FEWEST_WHOLE_FRAMES
+        centres[(lost > 0.005) & worst[:, None]] = np.nan
+    return centres
+
+
+def with_prominence(centres: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Centres (..., 2) with a third column: the radius of a full disc that equals the `change` (..., H, W)."""
+    return np.concatenate([centres, np.sqrt(change.sum(axis=(-1, -2)) / np.pi)[..., None]], axis=-1)
+
+
+def read_track(system: System, weights: np.ndarray, frames: np.ndarray, plate: np.ndarray) -> np.ndarray:
+    """What a fit of `system` needs from one video, (T, K, 2 or 3), given its objects' weights (T, K, H, W)."""
+    centres = locate_objects(weights)
+    if system.cue is None:
+        return centres
+    return with_prominence(centres, (grow(weights[:, 0], 1) * distance(frames, plate) / 255)[:, None])
 
 
 def mask_positions(masks: np.ndarray, objects: int) -> np.ndarray:

@@ -1,12 +1,14 @@
-"""Tell the one moving object from its scene, in a few frames and with no other help."""
+"""Tell the moving objects from their scene, in a few frames and with no other help."""
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
+from harness.physics.system import System
 from harness.video.background import MOST_SAMPLES, background_behind, distance
 from harness.video.centroids import locate
 from harness.video.mosaic import spread
+from harness.video.palette import coloured_masks
 
 
 def largest_blobs(masks: np.ndarray) -> np.ndarray:
@@ -87,13 +89,30 @@ def lingering_masks(frames: np.ndarray, margin: float = 1.0) -> np.ndarray | Non
     return masks if better else None
 
 
-def empty_scene(frames: np.ndarray) -> np.ndarray:
-    """The scene (H, W, 3) behind the one object that moves in frames (T, H, W, 3), found without masks."""
+def _pulsing_region(frames: np.ndarray) -> np.ndarray:
+    """The pixels (H, W) of an object that changes in place."""
+    swing = distance(frames, frames[0]).max(axis=0)
+    return largest_blobs(swing[None] > max(0.1 * swing.max(), 3 * np.quantile(swing, 0.25)))[0]
+
+
+def empty_scene(frames: np.ndarray, system: System) -> np.ndarray:
+    """The scene (H, W, 3) behind the system's objects in frames (T, H, W, 3), found without masks."""
     frames = frames[spread(len(frames), MOST_SAMPLES)]
-    masks = lingering_masks(frames)
+    if system.cue:
+        masks: np.ndarray | None = np.broadcast_to(_pulsing_region(frames), frames.shape[:-1])
+    elif system.objects > 1:
+        # A slow object leaves a trace in the median, which the first masks are good enough to remove.
+        masks = coloured_masks(frames, np.median(frames, axis=0), system.objects)
+    else:
+        masks = lingering_masks(frames)
     return np.median(frames, axis=0).astype(np.float32) if masks is None else background_behind(frames, masks)
 
 
-def find_masks(frames: np.ndarray) -> np.ndarray:
-    """Masks (T, H, W) of the moving object, from these frames alone."""
-    return changed_masks(frames, empty_scene(frames))
+def find_masks(frames: np.ndarray, system: System) -> np.ndarray:
+    """Masks (T, H, W) of the system's objects, from these frames alone."""
+    plate = empty_scene(frames, system)
+    if system.objects > 1:
+        return coloured_masks(frames, plate, system.objects)
+    if system.cue:
+        return np.concatenate([changed_masks(frame[None], plate) for frame in frames])
+    return changed_masks(frames, plate)

@@ -1,0 +1,26 @@
+# PAIG as published, with the floor, pivot and bounce that the study gave it.
+defaults:
+  - paig
+
+name: paig_paper
+
+dense_encoder: true
+half_precision: true
+generated_templates: true
+own_scenes: false
+lattice: false
+
+learned_velocity: true
+euler_steps: 5
+impacts_as_force: true
+search: false
+fixed: [floor, pivot_x, pivot_y]
+
+training_videos: 10000
+batch_videos: 100
+rolled_frames: 6
+autoencoder_steps: null
+joint_steps: 50000  # 500 epochs
+rmsprop: true
+joint_rate: 0.0003
+reconstruction_weight: 3.0

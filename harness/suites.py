@@ -1,0 +1,94 @@
+"""A suite: grids of models, experiments and seeds from a file in conf/suite/, each run in its own process."""
+
+import itertools
+import os
+import re
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from omegaconf import OmegaConf
+
+from harness.config import Config, config_folder, load_config, result_digest, typed
+from harness.errors import Refusal, unknown
+from harness.failures import METRICS, clear_failure, record_failure
+from harness.files import checksum
+from harness.job import run_apart
+
+THREAD_VARIABLES = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENCV_FOR_THREADS_NUM")
+
+
+@dataclass
+class Grid:
+    """Every combination of its lists. `variants` maps a label to further overrides."""
+
+    models: list[str]
+    experiments: list[str]
+    styles: list[str] = field(default_factory=lambda: ["default"])
+    seeds: list[int] = field(default_factory=lambda: [0])
+    own_data: bool = False  # each seed is also the dataset's
+    overrides: list[str] = field(default_factory=list)
+    variants: dict[str, list[str]] = field(default_factory=lambda: {"": []})
+
+
+def load_suite(name: str, overrides: list[str], config_dir: Path | None = None) -> list[Config]:
+    folders = [folder / "suite" for folder in (config_folder(), config_dir) if folder]
+    files = {path.stem: path for folder in folders for path in folder.glob("*.yaml")}
+    if name not in files:
+        raise Refusal(unknown("suite", name, files))
+    configs = []
+    for content in OmegaConf.to_container(OmegaConf.load(files[name]), resolve=True)["grids"]:  # type: ignore
+        grid = typed(Grid, content, f"{files[name]}: ")
+        for experiment, style, model, variant in itertools.product(
+            grid.experiments, grid.styles, grid.models, grid.variants
+        ):
+            choices = [f"model={model}", f"experiment={experiment}", f"style={style}"]
+            config = load_config([*choices, *grid.overrides, *grid.variants[variant], *overrides], config_dir)
+            for seed in grid.seeds:
+                data_seed = seed if grid.own_data else config.data_seed
+                configs.append(replace(config, variant=variant, seed=seed, data_seed=data_seed))
+    return configs
+
+
+def _placed(config: Config, runs: Path) -> Iterator[Config]:
+    """A config for each dataset, with a folder whose name changes with whatever decides the result."""
+    assert config.experiment
+    subject = f"{config.experiment.name}-{config.style.name}"
+    label = "-".join(re.findall(r"\w+", f"{config.model['name']} {config.variant} seed{config.seed}"))
+    filmed = sorted(Path(config.data_dir).glob(f"{subject}-*.h5")) if config.experiment.real else []
+    for path in filmed:
+        out = runs / path.stem / f"{label}-{result_digest(config, checksum(path))}"
+        yield replace(config, experiment=None, dataset=str(path), out=str(out))
+    if not filmed:
+        yield replace(config, out=str(runs / subject / f"{label}-{result_digest(config, '')}"))
+
+
+def run_suite(configs: list[Config], runs: Path, jobs: int) -> tuple[list[Path], int]:
+    """Do the runs that are not finished. Returns all the run folders, and how many failed."""
+    placed = {Path(str(one.out)): one for config in configs for one in _placed(config, runs)}
+    waiting = [folder for folder in placed if not (folder / METRICS).exists()]
+    print(f"{len(placed)} runs, of which {len(placed) - len(waiting)} are finished.", flush=True)
+    threads = str(max(1, (os.cpu_count() or 1) // jobs))
+    environment = {name: os.environ.get(name, threads) for name in THREAD_VARIABLES} if jobs > 1 else {}
+
+    def attempt(folder: Path) -> tuple[str, str]:
+        started = time.perf_counter()
+        clear_failure(folder)
+        try:
+            reason = run_apart(placed[folder], environment, quiet=True)
+        except Refusal as error:
+            record_failure(folder, placed[folder], reason := str(error))
+        outcome = f"FAILED: {reason}" if reason else f"{time.perf_counter() - started:.0f} s"
+        return reason, f"{folder.relative_to(runs)}: {outcome}"
+
+    failed, pool = 0, ThreadPoolExecutor(jobs)
+    try:
+        for count, future in enumerate(as_completed([pool.submit(attempt, folder) for folder in waiting]), 1):
+            reason, line = future.result()
+            failed += bool(reason)
+            print(f"[{count}/{len(waiting)}] {line}", flush=True)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return list(placed), failed

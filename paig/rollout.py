@@ -1,0 +1,87 @@
+"""The published way from positions to a future: a network guesses the velocity, and a cell rolls it on."""
+
+from typing import Any
+
+import numpy as np
+from keras import layers, ops
+
+from harness.physics.drawing import readings
+from harness.physics.least_squares import bounds
+from harness.physics.system import System
+
+Tensor = Any
+INPUT_FRAMES = 4
+
+
+def unturned(read: Tensor) -> Tensor:
+    """Poses from readings (..., R)."""
+    return ops.concatenate([read[..., :2], ops.zeros_like(read[..., :1]), read[..., 2:]], axis=-1)
+
+
+class Rollout(layers.Layer):
+    """Encoded frames (B, T, K, R) to their poses, and to the poses at `times` (B, F) after the fourth of them.
+
+    Its networks see `size` coordinates in units of `scale`.
+    """
+
+    turned = False
+
+    def __init__(self, size: int, scale: float) -> None:
+        super().__init__()
+        self.size, self.scale = size, scale
+        self.velocity = [layers.Dense(100, "tanh"), layers.Dense(100, "tanh"), layers.Dense(size)]
+
+    def launch(self, coordinates: Tensor) -> tuple[Tensor, Tensor]:
+        """Position and velocity (B, D) at the last input frame."""
+        hidden = ops.reshape(coordinates[:, :INPUT_FRAMES], (-1, INPUT_FRAMES * self.size)) / self.scale
+        for layer in self.velocity:
+            hidden = layer(hidden)
+        return coordinates[:, INPUT_FRAMES - 1], hidden * self.scale
+
+
+class EquationRollout(Rollout):
+    """The system's equation, from a packed `scene` (P,) whose `learned` values (P,) are trained."""
+
+    def __init__(self, system: System, scene: np.ndarray, learned: np.ndarray, substeps: int, side: int) -> None:
+        size = system.start(np, system.unpack(scene))[0].size
+        super().__init__(size, np.pi if system.angular else side / 2)
+        self.system, self.substeps, self.turned = system, substeps, system.rotates
+        self.scene, self.learned = scene.astype(np.float32), learned.astype(np.float32)
+        self.logarithmic = np.array([quantity.role == "parameter" for quantity in system.quantities])
+        self.step = self.add_weight(shape=scene.shape, initializer="zeros")
+
+    def constants(self) -> Tensor:
+        scene, step = ops.convert_to_tensor(self.scene), self.step * ops.convert_to_tensor(self.learned)
+        low, high = (ops.convert_to_tensor(bound, "float32") for bound in bounds(self.system))
+        return ops.minimum(ops.maximum(ops.where(self.logarithmic, scene * ops.exp(step), scene + step), low), high)
+
+    def call(self, encoded: Tensor, times: Tensor) -> tuple[Tensor, Tensor]:
+        system = self.system
+        values = system.unpack(self.constants() + ops.zeros_like(times[:, :1]))
+        coordinates = encoded[:, :, 0] if encoded.shape[-1] == 1 else system.coordinates(ops, values, encoded)
+        launched = system.launch(ops, values, *self.launch(coordinates))
+        return system.place(ops, values, coordinates), system.poses(ops, launched, times, self.substeps)
+
+
+class BlackBoxRollout(Rollout):
+    """An LSTM in the equation's place. It takes one step a frame, and knows nothing of the system."""
+
+    def __init__(self, size: int, side: int) -> None:
+        super().__init__(size, side / 2)
+        self.lstm, self.head = layers.LSTMCell(100), layers.Dense(2 * size, kernel_initializer="zeros")
+
+    def call(self, encoded: Tensor, times: Tensor) -> tuple[Tensor, Tensor]:
+        state = ops.concatenate(self.launch(ops.reshape(encoded, (-1, encoded.shape[1], self.size))), -1) / self.scale
+        memory, path = [ops.repeat(ops.zeros_like(state[:, :1]), 100, axis=1)] * 2, []
+        for _ in range(times.shape[1]):
+            output, memory = self.lstm(state - 1, memory)
+            state = state + self.head(output)
+            path.append(state[:, : self.size] * self.scale)
+        return unturned(encoded), unturned(ops.reshape(ops.stack(path, 1), (-1, times.shape[1], *encoded.shape[2:])))
+
+
+def path_error(rollout: Rollout, batch: dict[str, Tensor]) -> Tensor:
+    """The squared distance (B,) of the rolled path from the encoded one."""
+    rolled = readings(ops, rollout(batch["track"], batch["times"])[1])
+    errors = ops.sum(ops.square(rolled - batch["track"][:, INPUT_FRAMES:]), axis=-1)
+    return ops.mean(errors * batch["seen"][:, INPUT_FRAMES:], axis=(1, 2))
