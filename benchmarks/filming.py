@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+import typer
 from scipy.integrate import solve_ivp
 
 SYSTEMS = ("pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator")
@@ -172,3 +173,14 @@ def save(
             container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")))
         container.mux(stream.encode())
     return path
+
+
+def main(system: str, out: Path, seconds: float = 5, seed: int = 0) -> None:
+    """Write one simulated clip of 640×480."""
+    random = np.random.default_rng(seed)
+    shot = plan_shot(system, random, (640, 480), seconds)
+    save(out, film(shot, random), shot.fps)
+
+
+if __name__ == "__main__":
+    typer.run(main)

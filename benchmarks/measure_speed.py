@@ -1,25 +1,19 @@
 """The time and peak memory of `physvid measure`, as a whole process: on a manifest's clips, and on 30 s of 1080p60."""
 
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import typer
 
 from benchmarks.filming import film, plan_shot, save
+from benchmarks.timing import timed
 from harness.files import read_json
 
 
 def _timed(video: Path, system: str, options: dict[str, object], out: Path) -> str:
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
-    command = [sys.executable, "-m", "harness", "measure", str(video), "--system", system, "--out", str(out), *flags]
-    started = time.perf_counter()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    return f"{time.perf_counter() - started:5.1f} s {usage.ru_maxrss / 1024:5.0f} MB" + " FAILS" * (status != 0)
+    return str(timed("harness", "measure", video, "--system", system, "--out", out, *flags))
 
 
 def main(folder: Path, out: Path = Path("measurements/speed"), large: bool = True) -> None:

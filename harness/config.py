@@ -14,11 +14,14 @@ from hydra.core.global_hydra import GlobalHydra
 from hydra.errors import HydraException
 from omegaconf import MISSING, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from harness.errors import Refusal, unknown
 
 Schema = TypeVar("Schema")
+LARGEST_SETTING = 100_000_000
 GROUPS = ("model", "experiment", "style")
+UNREADABLE = (HydraException, YAMLError, UnicodeError)
 PATH_KEYS = ("dataset", "checkpoint", "out", "data_dir", "runs_dir")
 
 
@@ -125,6 +128,15 @@ def quote_paths(arguments: list[str]) -> list[str]:
     return [quoted(argument) for argument in arguments]
 
 
+def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
+    """A model's settings as the dataclass `schema`. Its counts must be positive, its other numbers not negative."""
+    checked = typed(schema, settings, "model.")
+    for name, value in vars(checked).items():
+        if type(value) in (int, float) and not (least := int(isinstance(value, int))) <= value <= LARGEST_SETTING:
+            raise Refusal(f"model.{name} must lie from {least} to {LARGEST_SETTING}.")
+    return checked
+
+
 def check_choices(arguments: list[str]) -> None:
     """Refuse a model, experiment or style that has no file, with the near match."""
     folders, following = [config_folder()], [*arguments[1:], ""]
@@ -142,7 +154,9 @@ def check_choices(arguments: list[str]) -> None:
                 raise Refusal(unknown(group, name, known))
 
 
-def hydra_refusal(error: HydraException) -> Refusal:
+def hydra_refusal(error: HydraException | YAMLError | UnicodeError) -> Refusal:
+    if not isinstance(error, HydraException):
+        return Refusal(f"A config file is not YAML in UTF-8: {error}")
     cause = f" {str(error.__cause__).splitlines()[0]}" if error.__cause__ else ""
     launcher = ' For joblib and Slurm, run in the physvid folder: pip install ".[sweeps]"' * ("/launcher" in str(error))
     return Refusal(str(error).partition("\nConfig search path")[0].strip() + cause + launcher)
@@ -166,7 +180,7 @@ def load_config(overrides: list[str], config_dir: Path | None = None) -> Config:
     try:
         with initialize_config_dir(str(config_folder()), version_base="1.3"):
             return typed(Config, compose("config", [*quote_paths(overrides), *search]))
-    except HydraException as error:
+    except UNREADABLE as error:
         raise hydra_refusal(error) from error
     finally:
         GlobalHydra.instance().hydra = outer

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from harness.config import checked_settings
 from harness.errors import Refusal
 
 if TYPE_CHECKING:
@@ -24,18 +25,26 @@ def check_model(config: Mapping[str, Any], seed: int, device: str) -> None:
         raise Refusal(f"device must be one of {', '.join(DEVICES)}, not '{device}'.")
     if not 0 <= seed < 2**31:
         raise Refusal("seed must lie from 0 to 2147483647.")
+    if "_settings_" in config:
+        checked_settings(_resolve(config, "_settings_"), _settings(config))
 
 
 def load_model(config: Mapping[str, Any], seed: int, device: str) -> "Model":
     """The model that `config["_target_"]` names, with the config's other keys as its settings."""
     check_model(config, seed, device)
-    settings = {key: value for key, value in config.items() if key not in ("_target_", "name", "extra")}
-    module, _, name = config["_target_"].rpartition(".")
+    return _resolve(config, "_target_")(seed=seed, device=device, **_settings(config))
+
+
+def _settings(config: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in config.items() if key not in ("_target_", "_settings_", "name", "extra")}
+
+
+def _resolve(config: Mapping[str, Any], key: str) -> Any:
+    module, _, name = config[key].rpartition(".")
     try:
-        kind = resolve_name(f"{module}:{name}")
+        return resolve_name(f"{module}:{name}")
     except ModuleNotFoundError as error:
         cure = f' In the physvid folder, run: pip install ".[{config["extra"]}]"' if "extra" in config else ""
         raise MissingExtra(f"model={config['name']} needs '{error.name}', which is not installed.{cure}") from error
     except (AttributeError, ValueError) as error:
-        raise Refusal(f"model._target_: cannot load {config['_target_']}: {error}") from error
-    return kind(seed=seed, device=device, **settings)
+        raise Refusal(f"model.{key}: cannot load {config[key]}: {error}") from error

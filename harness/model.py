@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from harness.config import Schema, typed
+from harness.config import checked_settings
 from harness.errors import Failure, Refusal
 from harness.physics.fit import FEWEST_POINTS
 from harness.physics.system import System
@@ -43,8 +43,6 @@ __all__ = [
     "unmixing",
     "with_prominence",
 ]
-
-LARGEST_SETTING = 100_000_000
 
 
 @dataclass(frozen=True)
@@ -141,15 +139,6 @@ class Model(ABC):
     def encode(self, frames: np.ndarray) -> np.ndarray:
         """Optional: latent features (N, T, D) of frames (N, T, H, W, 3)."""
         raise NotImplementedError
-
-
-def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
-    """A model's settings as the dataclass `schema`. Its counts must be positive, its other numbers not negative."""
-    checked = typed(schema, settings, "model.")
-    for name, value in vars(checked).items():
-        if type(value) in (int, float) and not (least := int(isinstance(value, int))) <= value <= LARGEST_SETTING:
-            raise Refusal(f"model.{name} must lie from {least} to {LARGEST_SETTING}.")
-    return checked
 
 
 def chosen_device(wanted: str, sees_gpu: Callable[[], bool], framework: str) -> str:

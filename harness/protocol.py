@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 from omegaconf import OmegaConf
 
-from harness.config import Config, result_digest
+from harness.config import Config, digest, result_digest
 from harness.data.layout import Dataset, open_dataset
 from harness.errors import Failure, Refusal
 from harness.failures import record_failure
@@ -59,14 +59,15 @@ def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
     if not card_path.is_file():
         raise Refusal(f"checkpoint: {config.checkpoint} is not a run folder with a checkpoint.")
     card = read_json(card_path)
-    # The class always comes from the command, so that a file cannot choose what code runs.
+    # The classes always come from the command, so that a file cannot choose what code runs.
     if card["model"]["_target_"] != config.model["_target_"]:
         raise Refusal(
             f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}."
         )
     if card["system"] != dataset.system.name:
         raise Refusal(f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}.")
-    return replace(config, model=config.model | card["model"], seed=card["seed"])
+    settings = {key: value for key, value in card["model"].items() if key != "_settings_"}
+    return replace(config, model=config.model | settings, seed=card["seed"])
 
 
 def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Prediction, dict[str, Any]]:
@@ -84,6 +85,7 @@ def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Pr
     return prediction, {
         "model": config.model["name"],
         "variant": config.variant,
+        "settings_digest": digest([config.model, config.checkpoint]),
         "seed": config.seed,
         "device": model.device,
         "uses": {"masks": model.uses_masks, "training_videos": model.training_videos > 0},

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig
 
-from harness.config import Config, check_choices, config_folder, hydra_refusal, quote_paths, typed
+from harness.config import UNREADABLE, Config, check_choices, config_folder, hydra_refusal, quote_paths, typed
 from harness.errors import Refusal, refusals_as_messages
 from harness.job import run, run_apart
 from harness.processes import tune_process
@@ -18,16 +17,15 @@ from harness.processes import tune_process
 
 @hydra.main(str(config_folder()), "config", version_base="1.3")
 def main(content: DictConfig) -> None:
-    job = HydraConfig.get()
+    config, job = typed(Config, content), HydraConfig.get()
     if job.mode is not RunMode.MULTIRUN:
-        with refusals_as_messages():
-            run(typed(Config, content))
-        return
-    config = typed(Config, content)
+        return run(config)
     config.out = config.out and str(Path(config.out) / str(job.job.num))
     # Launchers reuse their processes, and TensorFlow and torch can crash when one process loads both.
     if reason := run_apart(config):
-        raise Refusal(f"job {job.job.num} ({job.job.override_dirname}) failed: {reason}")
+        # Hydra goes on with the other jobs, and ends with the first one's error.
+        print(message := f"Job {job.job.num} ({job.job.override_dirname}) failed: {reason}", file=sys.stderr)
+        raise Refusal(message)
 
 
 if __name__ == "__main__":
@@ -35,10 +33,9 @@ if __name__ == "__main__":
     with refusals_as_messages():
         check_choices(sys.argv[1:])
         sys.argv[1:] = quote_paths(sys.argv[1:])
-        # Hydra then hands a job's error on, instead of printing its traceback.
-        if {"-m", "--multirun"} & set(sys.argv):
-            os.environ["HYDRA_FULL_ERROR"] = "1"
+        # Hydra then hands its errors on, instead of printing them in its own way.
+        os.environ["HYDRA_FULL_ERROR"] = "1"
         try:
             main()
-        except HydraException as error:
+        except UNREADABLE as error:
             raise hydra_refusal(error) from error

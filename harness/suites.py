@@ -10,14 +10,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from harness.config import Config, config_folder, load_config, result_digest, typed
 from harness.errors import Refusal, unknown
 from harness.failures import METRICS, clear_failure, record_failure
 from harness.files import checksum
 from harness.job import run_apart
-
-THREAD_VARIABLES = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENCV_FOR_THREADS_NUM")
+from harness.processes import THREAD_VARIABLES
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Grid:
     seeds: list[int] = field(default_factory=lambda: [0])
     own_data: bool = False  # each seed is also the dataset's
     overrides: list[str] = field(default_factory=list)
-    variants: dict[str, list[str]] = field(default_factory=lambda: {"": []})
+    variants: dict[str, list[str]] = field(default_factory=dict)
 
 
 def load_suite(name: str, overrides: list[str], config_dir: Path | None = None) -> list[Config]:
@@ -38,17 +39,23 @@ def load_suite(name: str, overrides: list[str], config_dir: Path | None = None) 
     files = {path.stem: path for folder in folders for path in folder.glob("*.yaml")}
     if name not in files:
         raise Refusal(unknown("suite", name, files))
+    try:
+        content = OmegaConf.select(OmegaConf.load(files[name]), "grids", default=[])
+        grids = [typed(Grid, OmegaConf.to_container(one, resolve=True), f"{files[name]}: ") for one in content]
+    except (ValueError, YAMLError, OmegaConfBaseException) as error:
+        raise Refusal(f"{files[name]} is not a suite: {error}") from error
     configs = []
-    for content in OmegaConf.to_container(OmegaConf.load(files[name]), resolve=True)["grids"]:  # type: ignore
-        grid = typed(Grid, content, f"{files[name]}: ")
+    for grid in grids:
         for experiment, style, model, variant in itertools.product(
-            grid.experiments, grid.styles, grid.models, grid.variants
+            grid.experiments, grid.styles, grid.models, grid.variants or [""]
         ):
             choices = [f"model={model}", f"experiment={experiment}", f"style={style}"]
-            config = load_config([*choices, *grid.overrides, *grid.variants[variant], *overrides], config_dir)
+            config = load_config([*choices, *grid.overrides, *grid.variants.get(variant, []), *overrides], config_dir)
             for seed in grid.seeds:
                 data_seed = seed if grid.own_data else config.data_seed
                 configs.append(replace(config, variant=variant, seed=seed, data_seed=data_seed))
+    if not configs:
+        raise Refusal(f"{files[name]} holds no run. It needs `grids`, each with `models` and `experiments`.")
     return configs
 
 

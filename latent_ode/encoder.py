@@ -32,7 +32,8 @@ class Encoder(nn.Module):
         change = (difference.square() @ difference.new_ones(3)).sqrt()[:, None]
         weights = (4 * self.layers(torch.cat([difference, pictures], dim=-1).permute(0, 3, 1, 2))).clamp(max=30).exp()
         heat = (weights / (1 + weights.sum(dim=1, keepdim=True)) * change).unflatten(0, frames.shape[:2])
-        mass, centres, spread = heat.sum(dim=(-1, -2)) + 1e-9, [], 0.0
+        mass, centres = heat.sum(dim=(-1, -2)) + 1e-9, []
+        spread = torch.zeros_like(mass)
         for profile in (heat.sum(dim=-2), heat.sum(dim=-1)):
             axis = torch.arange(profile.shape[-1], device=heat.device) + 0.5
             centres.append(profile @ axis / mass)

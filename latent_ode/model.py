@@ -1,6 +1,6 @@
 """The latent ODE model behind the harness's model interface."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -24,21 +24,11 @@ from harness.model import (
 from harness.physics.least_squares import Tracks, eliminate, weighted_problem
 from harness.physics.population import Population, fit_population, fit_states
 from latent_ode.encoder import Encoder, collapse
+from latent_ode.settings import Settings
 
 LATENT_NOISE = 0.03
 PLATE_FRAMES = 48
 PIXELS_AT_ONCE = 2**19
-
-
-@dataclass
-class Settings:
-    training_videos: int
-    channels: int
-    batch_pixels: int
-    rounds: int
-    steps: int
-    learning_rate: float
-    equation_weight: float
 
 
 class LatentODE(Model):

@@ -158,7 +158,7 @@ class PAIG(Model):
         network = self.network
         arrays = {name: ops.convert_to_numpy(weight) for name, weight in self._weights().items()}
         arrays |= asdict(network.start) | asdict(self.population)
-        facts = {"system": self.system.name, "phase": network.phase, "scale": network.decoder.scale}
+        facts: dict[str, Any] = {"system": self.system.name, "phase": network.phase, "scale": network.decoder.scale}
         np.savez(folder / "paig.npz", substeps=self.substeps, **facts, **arrays)
 
     def load(self, folder: Path) -> None:

@@ -41,6 +41,7 @@ class Scene(nn.Module):
     """The appearance of N videos. Poses (N, T, K, 3) are x, y and a clockwise turn; with a `cue`, also a prominence."""
 
     usual: Tensor
+    object: GuidedObject | FreeObject
 
     def __init__(self, looks: Looks, rotates: bool, cue: str | None, settings: Settings, seed: int) -> None:
         super().__init__()
@@ -100,7 +101,7 @@ class Scene(nn.Module):
         colour, opacity = self.object(points.gather(1, own.expand(-1, -1, 2)), 1.0)
         layer = torch.cat([colour * opacity, opacity], dim=-1) * real
         layer = points.new_zeros(*points.shape[:2], 4).scatter(1, own.expand(-1, -1, 4), layer)
-        parts = (*layer.split([3, 1], dim=-1), self.object.depth)
+        parts = (*layer.split([3, 1], dim=-1), self.object.get_parameter("depth"))
         contents, opacities, depths = (list(part.unflatten(0, (-1, self.objects)).unbind(1)) for part in parts)
         return stack_layers(torch, behind, contents, opacities, depths).view(*pixels.shape, 3), opacity
 

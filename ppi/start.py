@@ -7,7 +7,7 @@ import numpy as np
 from harness.model import Observations, background_behind, mattes, read_track
 from harness.physics.drawing import zoom_and_gain
 from harness.physics.fit import fit_tracks, neutrals
-from harness.physics.lattice import ROUNDING_NOISE, lattice_phase
+from harness.physics.lattice import ROUNDING_NOISE, centred, lattice_phase
 from harness.physics.least_squares import Tracks, linearise
 from harness.physics.system import System, blind_scene
 from harness.physics.views import Stepped
@@ -69,6 +69,8 @@ def find_start(observations: Observations, settings: Settings, scenes: np.ndarra
         fit = fit_tracks(searched, Tracks(observations.times, track), noise)
         # A jagged track is too coarse to say that the object starts at rest; the pixels decide.
         scenes, free = fit.scenes, fit.free | np.outer(jagged, [each.role == "state" for each in system.quantities])
+        for row in np.flatnonzero(np.isfinite(phase[:, 0] + fit.cost)):
+            scenes[row] = centred(searched, scenes[row], free[row], Tracks(observations.times, track)[row : row + 1])
         if not settings.search:
             height, width = frames.shape[2:4]
             blind = blind_scene(system, width, height, width if settings.picture_units else 1)

@@ -12,8 +12,22 @@ import numpy as np
 from benchmarks.filming import film, plan_shot, save
 from harness.config import load_config
 from harness.data.generate import ensure_dataset
+from harness.protocol import run_model
 
 ROOT = Path(__file__).parents[1]
+QUICK = {
+    "latent_ode": ["model.steps=30", "model.rounds=1"],
+    "paig": ["model.autoencoder_steps=20", "model.joint_steps=20"],
+    "paig_lstm": [
+        "model.autoencoder_steps=null",
+        "model.track_steps=2",
+        "model.joint_steps=2",
+        "model.rolled_frames=2",
+    ],
+    "paig_paper": ["model.joint_steps=2", "model.batch_videos=2", "model.rolled_frames=1"],
+    "ppi": ["model.steps=60"],
+    "ppi_paper": ["model.steps=5"],
+}
 
 
 def make_dataset(path, experiment, *overrides):
@@ -47,6 +61,25 @@ def run(*overrides, **options):
 
 def physvid(*arguments, **options):
     return python("-m", "harness", *arguments, **options)
+
+
+def run_all(model, *runs, **environment):
+    """The predictions of short runs, each given as its dataset, its folder and overrides."""
+    jobs = [([f"model={model}", *QUICK.get(model, []), *rest], str(dataset), out) for dataset, out, *rest in runs]
+    if model.startswith("paig"):
+        python("-c", f"from tests.helpers import run_here; run_here({jobs!r})", **environment)
+    else:
+        run_here(jobs)
+    return [arrays(Path(out) / "predictions.h5") for _, _, out in jobs]
+
+
+def run_here(jobs):
+    for overrides, dataset, out in jobs:
+        run_model(load_config([*overrides, f"out={out}"]), Path(dataset), Path(out))
+
+
+def run_quickly(model, *run, **environment):
+    return run_all(model, run, **environment)[0]
 
 
 def medians(folder):

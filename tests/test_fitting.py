@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from harness.physics import get_system
+from harness.physics.drawing import readings
 from harness.physics.fit import fit_tracks
 from harness.physics.lattice import lattice_phase, snap
 from harness.physics.least_squares import Tracks
@@ -15,7 +16,7 @@ TIMES = np.arange(40) * 0.15
 def tracks_of(system, scenes, noise=0.01):
     scenes = np.atleast_2d(scenes)
     times = np.tile(TIMES, (len(scenes), 1))
-    positions = system.simulate(scenes, times)[..., :2]
+    positions = readings(np, system.simulate(scenes, times))
     return Tracks(times, positions + np.random.default_rng(0).normal(0, noise, positions.shape))
 
 

@@ -11,7 +11,30 @@ from tests.helpers import arrays, make_dataset, physvid
 SYNTHETIC = [path.stem for path in (config_folder() / "experiment").glob("*.yaml") if "real" not in path.stem]
 
 
+@pytest.mark.parametrize("style", ["default", "blog"])
 @pytest.mark.parametrize("experiment", SYNTHETIC)
+def test_each_mask_lies_at_its_objects_stored_position(experiment, style):
+    data = arrays(make_dataset("data.h5", experiment, f"style={style}"))
+    positions = data["test/positions"]
+    centres = np.stack([centre_of_mass(data["test/masks"] == k + 1) for k in range(positions.shape[2])], axis=2)
+    assert np.median(np.abs(centres - positions)[:, :8], axis=(0, 1)).max() < 0.35
+
+
+def test_scenes_that_break_a_rule_are_drawn_again():
+    half = arrays(make_dataset("half.h5", "spring_half", "experiment.test=30"))["test/positions"]
+    assert half.min() >= 2 and half.max() <= 30 and half[:, :12, :, 1].max() <= 14 < half[..., 1].max()
+    bodies = arrays(make_dataset("bodies.h5", "three_body", "experiment.test=30"))["test/positions"]
+    assert np.linalg.norm(bodies - np.roll(bodies, 1, axis=2), axis=-1).min() >= 3
+
+
+def test_a_pendulum_that_nears_the_camera_grows_or_brightens():
+    scale, intensity = (arrays(make_dataset(f"{cue}.h5", f"pendulum_{cue}")) for cue in ("scale", "intensity"))
+    light = [data["test/frames"][..., 0].sum(axis=(2, 3)) / peak for data, peak in ((scale, 255), (intensity, 90))]
+    np.testing.assert_allclose(*light, rtol=0.02)
+    assert np.ptp(light[0]) > 50 and np.ptp(intensity["test/masks"].sum(axis=(2, 3))) == 0
+
+
+@pytest.mark.parametrize("experiment", ["pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator"])
 def test_the_object_is_drawn_at_its_stored_position(experiment):
     data = arrays(make_dataset("data.h5", experiment, "experiment.size=48"))
     assert data["test/frames"].shape == (3, 42, 48, 48, 3)
@@ -73,6 +96,10 @@ def test_someone_elses_files_are_kept():
         ("bouncing_ball", "experiment.constants.gravity=[9,2]", "gravity"),
         ("pendulum", "experiment.constants.length=0", "g_over_l"),
         ("sliding_block", "experiment.constants.friction=0.9", "friction"),
+        ("spring", "experiment.constants.stiffness=-4", "stiffness"),
+        ("spring", "experiment.constants.rest_length=60", "experiment.keep"),
+        ("three_body", "experiment.look.other_colours=[[1,2,3]]", "other_colours"),
+        ("pendulum_scale", "experiment.constants.distance=9", "depth"),
         ("pendulum", "experiment.observed_frames=42", "observed_frames"),
         ("pendulum", "experiment.size=100000", "limits"),
         ("pendulum", "experiment.size=big", "size"),

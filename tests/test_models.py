@@ -1,31 +1,17 @@
 """The contract that every model keeps, and each model's accuracy on tiny data."""
 
 import json
-import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
-import torch
 
-from harness.config import config_folder, load_config
-from harness.errors import Refusal
+from harness.config import config_folder
 from harness.physics import get_system
-from harness.protocol import run_model
-from tests.helpers import arrays, edited, make_dataset, medians, run
+from tests.helpers import arrays, edited, make_dataset, medians, run_all, run_quickly
 
 MODELS = sorted(path.stem for path in (config_folder() / "model").glob("*.yaml"))
-QUICK = {"paig": ["model.autoencoder_steps=20", "model.joint_steps=20"], "ppi": ["model.steps=60"]}
-
-
-def run_quickly(model, dataset, out, *overrides, **environment):
-    overrides = [f"model={model}", *QUICK.get(model, []), *overrides]
-    if model == "paig":
-        run(*overrides, f"dataset={dataset}", f"out={out}", **environment)
-    else:
-        run_model(load_config(overrides), Path(dataset), Path(out))
-    return arrays(Path(out) / "predictions.h5")
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -37,17 +23,17 @@ def test_the_future_and_the_truth_change_no_prediction(model, bounce):
             for name in ("positions", "parameters/gravity", "parameters/elasticity"):
                 file[f"{split}/{name}"][:] = 0.5
         del file.attrs["physvid_settings"]
-    first = run_quickly(model, bounce, "first")
-    np.testing.assert_equal(run_quickly(model, "changed.h5", "changed"), first)
-
-    reloaded = run_quickly(model, bounce, "reloaded", "checkpoint=first")
+    runs = (bounce, "first"), ("changed.h5", "changed"), (bounce, "reloaded", "checkpoint=first")
+    first, changed, reloaded = run_all(model, *runs)
+    np.testing.assert_equal(changed, first)
     for name, value in first.items():
         np.testing.assert_allclose(reloaded[name], value, atol=1 if name == "frames" else 1e-6)
 
-    assert first["frames"].shape == (3, 30, 32, 32, 3) and first["frames"].dtype == np.uint8
-    assert {"metrics.json", "config.yaml", "strip.png", "animation.gif", "trajectory.png"} <= {
-        path.name for path in Path("first").iterdir()
-    }
+    written = {path.name for path in Path("first").iterdir()}
+    assert {"metrics.json", "config.yaml", "trajectory.png"} <= written
+    if "frames" in first:
+        assert first["frames"].shape == (3, 30, 32, 32, 3) and first["frames"].dtype == np.uint8
+        assert {"strip.png", "animation.gif"} <= written
     scenes = {name.removeprefix("scenes/"): value for name, value in first.items() if name.startswith("scenes/")}
     if scenes:
         again = get_system("bouncing_ball").poses(np, scenes, np.arange(12, 42) * 0.3)
@@ -67,6 +53,36 @@ def test_paig_solves(experiment, backend):
     data = make_dataset("data.h5", experiment, "experiment.train=48")
     run_quickly("paig", data, "run", "model.autoencoder_steps=80", "model.joint_steps=60", KERAS_BACKEND=backend)
     assert medians("run")["psnr_visible"] > 42
+
+
+@pytest.mark.parametrize(
+    ("experiment", "decibels"),
+    [("spring", 45), ("three_body", 40), ("wall_bounce", 40), ("collision", 45), ("pendulum_intensity", 45)],
+)
+def test_ppi_solves_several_objects_and_a_swing_in_depth(experiment, decibels):
+    run_quickly("ppi", make_dataset("data.h5", experiment, "experiment.test=1"), "run", "model.steps=200")
+    scores = medians("run")
+    assert scores["psnr_visible"] > decibels
+    assert all(scores[f"{name}_error"] < 0.03 for name in get_system(experiment).units)
+
+
+@pytest.mark.parametrize("model", ["paig", "latent_ode", "ppi"])
+def test_two_balls_are_told_apart_without_masks(model):
+    colours = ["experiment.look.colour=[40,90,250]", "experiment.look.other_colours=[[250,220,0]]"]
+    full = make_dataset(
+        "full.h5", "collision", "experiment.train=32", "experiment.look.background=[60,30,20]", *colours
+    )
+    with edited(full, "data.h5") as file:
+        del file["train/masks"], file["test/masks"]
+    run_quickly(model, "data.h5", "run", *["model.steps=80"] * (model != "paig"))
+    scores = medians("run")
+    assert scores["mass_ratio_error"] < 0.05 and scores["position_error"] < 0.3
+
+
+@pytest.mark.parametrize("undone", ["model.search=false", "model.impacts_as_force=true"])
+def test_the_studys_choices_lose_the_bounce(bounce, undone):
+    run_quickly("ppi", bounce, "run", undone)
+    assert medians("run")["gravity_error"] > 0.2
 
 
 def test_paig_follows_the_object_in_front_of_each_videos_own_scene(bounce):
@@ -105,50 +121,3 @@ def test_a_video_with_an_empty_mask_fails_alone(model, bounce):
 def test_ppi_fits_each_video_alone(bounce):
     together, alone = run_quickly("ppi", bounce, "all"), run_quickly("ppi", bounce, "one", "test_videos=1")
     np.testing.assert_allclose(alone["positions"], together["positions"][:1], atol=0.02)
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_ppi_on_cuda_matches_the_cpu(bounce):
-    cpu, cuda = (run_quickly("ppi", bounce, device, f"device={device}") for device in ("cpu", "cuda"))
-    np.testing.assert_allclose(cuda["positions"], cpu["positions"], atol=0.05)
-
-
-def test_a_sweep_gives_each_job_its_own_folder(bounce):
-    shutil.copy(bounce, "copy (1).h5")
-    run("-m", "model=static", f"dataset={bounce},copy (1).h5", "out=sweep")
-    assert medians("sweep/0") == medians("sweep/1")
-
-
-def test_a_damaged_checkpoint_is_refused(bounce):
-    run_quickly("ppi", bounce, "run")
-    Path("run/checkpoint/ppi.npz").write_text("damaged")
-    with pytest.raises(Refusal, match="damaged"):
-        run_quickly("ppi", bounce, "again", "checkpoint=run")
-
-
-def test_any_file_name_works_and_an_earlier_run_is_kept(bounce):
-    shutil.copy(bounce, "été (1), l'autre.h5")
-    arguments = ("model=static", "dataset=été (1), l'autre.h5", "out=a [b]")
-    run(*arguments)
-    before = Path("a [b]/metrics.json").read_text()
-    assert "already holds a run" in run(*arguments, check=False).stderr
-    assert Path("a [b]/metrics.json").read_text() == before
-
-
-@pytest.mark.parametrize(
-    ("arguments", "named"),
-    [
-        ("model=ppi", "experiment=NAME"),
-        ("model=pip experiment=pendulum", "pip"),
-        ("model=static dataset=none.h5", "none.h5"),
-        ("model=static experiment=pendulum_real", "physvid real"),
-        ("model=static dataset=DATA device=tpu", "device"),
-        ("model=static dataset=DATA seed=one", "seed"),
-        ("model=ppi dataset=DATA model.steps=0", "model.steps"),
-        ("model=static dataset=DATA checkpoint=nowhere", "nowhere"),
-        ("model=ppi dataset=DATA model._target_=absent.Model", 'pip install ".[ppi]"'),
-    ],
-)
-def test_refusals_name_the_cause_without_a_traceback(bounce, arguments, named):
-    result = run(*arguments.replace("DATA", str(bounce)).split(), check=False)
-    assert result.returncode != 0 and named in result.stderr and "Traceback" not in result.stderr

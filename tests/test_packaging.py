@@ -17,6 +17,7 @@ def test_an_installed_copy_holds_everything_and_runs_elsewhere():
         "harness": "harness",
         "paig": "paig",
         "ppi": "ppi",
+        "latent_ode": "latent_ode",
         "conf": "harness/conf",
     }.items():
         files = [path.relative_to("source", package) for path in Path("source", package).rglob("*.*")]
@@ -24,6 +25,7 @@ def test_an_installed_copy_holds_everything_and_runs_elsewhere():
     assert {path.name for path in Path("site").iterdir() if "-" not in path.name} == {
         "bin",
         "harness",
+        "latent_ode",
         "paig",
         "ppi",
     }

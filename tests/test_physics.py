@@ -10,10 +10,19 @@ from scipy.special import ellipk
 
 from harness.errors import Refusal
 from harness.physics import get_system, systems
+from harness.physics.drawing import readings
 from harness.physics.integrate import euler
+from harness.physics.particles import state_names
 from tests.helpers import python
 
 UNEVEN = np.cumsum(np.random.default_rng(0).uniform(0.02, 0.4, 30))
+SWING = dict(g_over_l=2, x=9, y=12, at_rest=5, depth=0.4, angle=1.1, angular_velocity=0.4)
+
+
+def balls(positions, velocities):
+    return dict(zip(state_names(len(positions)), np.ravel([positions, velocities]).tolist(), strict=True))
+
+
 SCENES = {
     "pendulum": dict(
         g_over_l=3, damping=0.2, pivot_x=5, pivot_y=-7, length=20, tilt=0.1, angle=2, angular_velocity=0.3
@@ -24,6 +33,12 @@ SCENES = {
     "bouncing_ball": dict(
         gravity=12, elasticity=0.8, floor=30, tilt=0.1, x=5, y=4, velocity_x=1, velocity_y=2, first_loss=0.1
     ),
+    "pendulum_scale": SWING,
+    "pendulum_intensity": SWING,
+    "spring": dict(stiffness=3, rest_length=9, **balls([(4, 5), (15, 9)], [(1, -4), (-2, 5)])),
+    "three_body": dict(gravity=40, **balls([(9, 0), (-5, 8), (-4, -8)], [(0, 2), (-1.5, -1), (1.7, -1)])),
+    "wall_bounce": dict(radius=2, width=20, height=16, **balls([(4, 5), (15, 9)], [(7, -4), (-5, 6)])),
+    "collision": dict(mass_ratio=2.5, elasticity=0.7, contact=4, **balls([(4, 5), (15, 7)], [(3, 0), (-1, 0.2)])),
 }
 
 
@@ -120,10 +135,23 @@ def test_ball_comes_to_rest_when_the_series_of_flights_ends():
 
 
 @pytest.mark.parametrize("name", SCENES)
+def test_launch_undoes_start_and_coordinates_undo_place(name):
+    system = get_system(name)
+    values = system.unpack(system.pack(SCENES[name]))
+    again = system.launch(np, values, *system.start(np, values))
+    np.testing.assert_allclose(system.poses(np, again, UNEVEN), system.poses(np, values, UNEVEN), atol=1e-9)
+    coordinates = system.trajectory(np, values, UNEVEN)
+    found = system.coordinates(np, values, readings(np, system.place(np, values, coordinates)))
+    np.testing.assert_allclose(found, coordinates, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", SCENES)
 def test_small_euler_steps_approach_the_trajectory(name):
     system, times = get_system(name), UNEVEN[:15]
     values = system.unpack(system.pack(SCENES[name] | {"first_loss": 0}))
-    np.testing.assert_allclose(euler(system, values, times, 500, True), system.trajectory(np, values, times), atol=0.06)
+    np.testing.assert_allclose(
+        euler(np, system, values, times, 500, True), system.trajectory(np, values, times), atol=0.06
+    )
 
 
 @pytest.mark.parametrize("name", SCENES)
@@ -153,7 +181,7 @@ import numpy as np, paig, tensorflow as tf
 from keras import ops
 from harness.physics import get_system
 from harness.physics.least_squares import linearise
-times = np.array({UNEVEN[:16].tolist()})
+times = np.array({UNEVEN[:10].tolist()})
 for name, values in {SCENES}.items():
     system = get_system(name)
     packed = system.pack(values)

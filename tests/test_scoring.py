@@ -1,4 +1,3 @@
-import csv
 import json
 from pathlib import Path
 
@@ -7,7 +6,6 @@ import numpy as np
 import pytest
 
 from harness.errors import Refusal
-from harness.report.page import write_report
 from harness.scoring.metrics import parameter_error, picture_scores
 from harness.scoring.run_folder import score_file
 from tests.helpers import arrays, make_dataset, medians, physvid
@@ -87,10 +85,10 @@ def test_wrong_predictions_are_refused(bounce, content, message):
     assert not Path("run").exists()
 
 
-def test_the_report_keeps_names_as_text(bounce):
-    score_file(predict(frames=arrays(bounce)["test/frames"][:, 12:]), bounce, Path("runs/one"), "=<b>é|")
-    page = write_report([Path("runs")], Path("report")).read_text()
-    assert "=&lt;b&gt;é|" in page and "<b>" not in page and "data:image/gif" in page
-    (row,) = csv.DictReader(Path("report/scores.csv").read_text().splitlines())
-    assert (row["model"], row["psnr"]) == ("'=<b>é|", "60.0")
-    assert r"=\<b\>é\|" in Path("report/scores.md").read_text()
+def test_objects_are_matched_to_the_truth_before_scoring():
+    data = make_dataset("data.h5", "collision")
+    positions = arrays(data)["test/positions"][:, 12:]
+    positions[1:] = positions[1:, :, ::-1]
+    score_file(predict(positions=positions, parameters__mass_ratio=[2, 0.5, 0.5]), data, Path("run"), "mine")
+    scores = json.loads(Path("run/metrics.json").read_text())["scores"]
+    assert scores["position_error"]["per_video"] == scores["mass_ratio_error"]["per_video"] == [0, 0, 0]

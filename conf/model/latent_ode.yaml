@@ -1,5 +1,6 @@
 name: latent_ode
 _target_: latent_ode.model.LatentODE
+_settings_: latent_ode.settings.Settings
 extra: latent-ode
 
 training_videos: 128

@@ -1,5 +1,6 @@
 name: paig
 _target_: paig.model.PAIG
+_settings_: paig.settings.Settings
 extra: paig
 
 # Encoder and decoder.

@@ -1,5 +1,6 @@
 name: ppi
 _target_: ppi.model.PPI
+_settings_: ppi.settings.Settings
 extra: ppi
 
 # The fields.

@@ -9,7 +9,9 @@ from typer import Argument, Option
 from harness.cli.recordings import real
 from harness.errors import Refusal
 
-ConfigDir = Annotated[Path | None, Option(help="A folder with further model/, experiment/ and suite/ files.")]
+ConfigDir = Annotated[
+    Path | None, Option(exists=True, help="A folder with further model/, experiment/ and suite/ files.")
+]
 
 
 def generate(
@@ -24,14 +26,17 @@ def generate(
     config = load_config([f"experiment={experiment}", *(overrides or [])], config_dir)
     if config.experiment is None or config.experiment.real:
         raise Refusal(f"'{experiment}' is not synthetic. Filmed datasets come from: physvid real")
+    from harness.data.sample import check_experiment
+
+    check_experiment(config.experiment)
     from harness.data.generate import ensure_dataset
 
     print(ensure_dataset(config.experiment, config.style, config.data_seed, Path(config.data_dir), out))
 
 
 def score(
-    predictions: Annotated[Path, Argument(help="An HDF5 file with frames, positions or parameters.")],
-    dataset: Path,
+    predictions: Annotated[Path, Argument(exists=True, help="An HDF5 file with frames, positions or parameters.")],
+    dataset: Annotated[Path, Argument(exists=True)],
     out: Annotated[Path, Option(help="The run folder to write.")],
     name: Annotated[str | None, Option(help="The model's name in reports. By default, the file's.")] = None,
 ) -> None:
@@ -47,7 +52,9 @@ def benchmark(
     overrides: Annotated[list[str] | None, Argument(help="For every run, as in Hydra: device=cuda")] = None,
     runs: Annotated[Path, Option(help="The folder for the runs; suites share finished ones.")] = Path("runs/benchmark"),
     out: Annotated[Path | None, Option(help="The report's folder. By default, reports/SUITE.")] = None,
-    raw: Annotated[Path | None, Option(help="Recordings to convert, if datasets/ has no filmed ones.")] = None,
+    raw: Annotated[
+        Path | None, Option(exists=True, help="Recordings to convert, if datasets/ has no filmed ones.")
+    ] = None,
     jobs: Annotated[int, Option(min=1, max=256, help="Runs at a time, which share the cores.")] = 2,
     config_dir: ConfigDir = None,
 ) -> None:
@@ -70,7 +77,7 @@ def benchmark(
 
 
 def report(
-    runs: Annotated[list[Path], Argument(help="Run folders, or folders that hold them.")],
+    runs: Annotated[list[Path], Argument(exists=True, help="Run folders, or folders that hold them.")],
     out: Annotated[Path, Option(help="The folder for index.html and the tables.")] = Path("reports"),
 ) -> None:
     """Compare saved runs on one self-contained page."""

@@ -10,7 +10,7 @@ from harness.cli.helper import helper_process
 from harness.errors import Refusal
 
 SYSTEMS = "pendulum, sliding_block, bouncing_ball, thrown_ball or oscillator."
-Video = Annotated[Path, Argument(help="A video, or a folder of numbered pictures.")]
+Video = Annotated[Path, Argument(exists=True, help="A video, or a folder of numbered pictures.")]
 Frames = Annotated[str | None, Option(metavar="A:B", help="Decoded frames from 0, without B. By default, all.")]
 Start = Annotated[float | None, Option(help="Where to begin, in seconds as a player shows them.")]
 End = Annotated[float | None, Option(help="Where to stop, in seconds as a player shows them.")]
@@ -27,10 +27,16 @@ Style = Annotated[str, Option(help="default, or blog for the study's conversion.
 
 
 def _options(context: Context) -> dict[str, Any]:
-    """The command's arguments that are fields of `Options`."""
-    from harness.tracking.options import OPTION_NAMES, parse_options
+    """The command's arguments that are fields of `Options`, checked before anything slow is loaded."""
+    from harness.physics import filmable_system
 
-    return parse_options({name: value for name, value in context.params.items() if name in OPTION_NAMES})
+    if context.params.get("system"):
+        filmable_system(context.params["system"])
+    from harness.tracking.options import OPTION_NAMES, Options, parse_options
+
+    options = parse_options({name: value for name, value in context.params.items() if name in OPTION_NAMES})
+    Options(**options)
+    return options
 
 
 def measure(
@@ -55,11 +61,11 @@ def measure(
     """Get physical values, with error bars, from one video."""
     from harness.files import fresh_folder
 
-    out = out or fresh_folder(Path("measurements"), video.stem)
+    options, out = _options(context), out or fresh_folder(Path("measurements"), video.stem)
     with helper_process(refine) as helper:
         from harness.measure.pipeline import measure_with
 
-        print(measure_with(helper, video, system, out, refine, _options(context)))
+        print(measure_with(helper, video, system, out, refine, options))
     print(f"Wrote {out}")
 
 
@@ -88,7 +94,9 @@ def preview(
 
 def convert(
     context: Context,
-    source: Annotated[Path, Argument(help="A video, a folder of numbered pictures, or a folder of repeats.")],
+    source: Annotated[
+        Path, Argument(exists=True, help="A video, a folder of numbered pictures, or a folder of repeats.")
+    ],
     out: Annotated[Path, Option(help="The HDF5 file to write.")],
     system: Annotated[str | None, Option(help=f"{SYSTEMS} A manifest or a known layout may name it.")] = None,
     frames: Frames = None,
@@ -104,18 +112,19 @@ def convert(
     style: Style = "default",
 ) -> None:
     """Turn recordings of one setup into a dataset."""
+    options = _options(context)
     import harness.data.convert
     from harness.data.collections import setup_of
-    from harness.physics import get_system
+    from harness.physics import filmable_system
 
-    setup = setup_of(source, system, _options(context))
-    harness.data.convert.convert(setup.sources, get_system(setup.system), out, style)
+    setup = setup_of(source, system, options)
+    harness.data.convert.convert(setup.sources, filmable_system(setup.system), out, style)
     print(f"Wrote {out}")
 
 
 def real(
     raw: Annotated[
-        Path | None, Argument(help="A folder of recordings. Without one, the public sets are downloaded.")
+        Path | None, Argument(exists=True, help="A folder of recordings. Without one, the public sets are downloaded.")
     ] = None,
     out: Annotated[Path, Option(help="The folder for the datasets.")] = Path("datasets"),
     style: Style = "default",

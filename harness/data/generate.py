@@ -17,7 +17,7 @@ from harness.data.render import render, to_whole_pixels
 from harness.data.sample import check_experiment, sample_scenes
 from harness.data.sheet import write_contact_sheet
 from harness.errors import Refusal
-from harness.physics import add_system, get_system
+from harness.physics import get_system
 from harness.physics.integrate import euler
 from harness.progress import progress
 
@@ -69,8 +69,6 @@ def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[s
 
 def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None) -> Path:
     """The dataset with these settings, at `path` or in the cache `folder`. It is built if it is not there."""
-    if experiment.module:
-        add_system(experiment.module)
     check_experiment(experiment)
     if seed < 0:
         raise Refusal("data_seed must not be negative.")

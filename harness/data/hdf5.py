@@ -30,6 +30,19 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
         yield file
 
 
+@contextmanager
+def create_hdf5(path: Path) -> Iterator[h5py.File]:
+    file = h5py.File(path, "w", locking=False)
+    try:
+        yield file
+    finally:
+        try:
+            file.close()
+        except RuntimeError as error:
+            # This is how h5py reports a full disk on closing.
+            raise OSError(f"Cannot write in {path.parent}: {error}") from error
+
+
 def _leaves(file: h5py.File, name: str, link: object) -> bool:
     if isinstance(link, h5py.HardLink):
         item = file[name]

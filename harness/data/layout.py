@@ -11,7 +11,7 @@ from typing import Any
 import h5py
 import numpy as np
 
-from harness.data.hdf5 import check_array, compress, create_videos, open_hdf5, read, store
+from harness.data.hdf5 import check_array, compress, create_hdf5, create_videos, open_hdf5, read, store
 from harness.errors import Refusal
 from harness.files import atomic_file, checksum
 from harness.physics import get_system
@@ -184,7 +184,7 @@ def create_dataset(
 ) -> Iterator[h5py.File]:
     """A new dataset file, which appears at `path` only once it is whole."""
     check_replaceable(path, settings)
-    with atomic_file(path) as partial, h5py.File(partial, "w", locking=False) as file:
+    with atomic_file(path) as partial, create_hdf5(partial) as file:
         file.attrs.update(format_version=FORMAT_VERSION, system=system, observed_frames=observed_frames)
         file.attrs.update(physvid_settings=json.dumps(settings), **attributes)
         yield file

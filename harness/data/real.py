@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.data.collections import Setup
 from harness.data.convert import Take, write_takes
 from harness.errors import Refusal
-from harness.physics import get_system
+from harness.physics import filmable_system
 
 
 def real_datasets(experiment: str, style: str, folder: Path) -> list[Path]:
@@ -26,7 +26,7 @@ def _takes_by_size(setup: Setup, fail: Callable[[Refusal], None]) -> list[list[T
     groups = defaultdict(list)
     for source in setup.sources:
         try:
-            take = Take.of(source, get_system(setup.system))
+            take = Take.of(source, filmable_system(setup.system))
             groups[take.following.clip.size].append(take)
         except Refusal as error:
             fail(error)
@@ -45,7 +45,7 @@ def convert_collection(
             uses[name.lower()] += 1
             name += f"~{uses[name.lower()]}" if uses[name.lower()] > 1 else ""
             try:
-                write_takes(takes, get_system(setup.system), folder / f"{name}.h5", style, experiment)
+                write_takes(takes, filmable_system(setup.system), folder / f"{name}.h5", style, experiment)
                 done(folder / f"{name}.h5")
             except Refusal as error:
                 fail(error)

@@ -7,7 +7,7 @@ import numpy as np
 from harness.config import Experiment, Keep
 from harness.data.layout import SPLITS, check_size
 from harness.errors import Refusal
-from harness.physics import get_system
+from harness.physics import add_system, get_system
 from harness.physics.least_squares import bounds
 from harness.physics.system import Stage
 
@@ -71,6 +71,8 @@ def _passes(experiment: Experiment, scenes: np.ndarray, frames: int) -> np.ndarr
 
 def check_experiment(experiment: Experiment) -> None:
     """Refuse settings that are impossible, or past the limits, before anything is written."""
+    if experiment.module:
+        add_system(experiment.module)
     look, system = experiment.look, get_system(experiment.system)
     colours = [look.colour, *look.other_colours, look.background, look.ground or look.colour]
     rules = {

@@ -16,7 +16,7 @@ from harness.measure.outputs import write_outputs
 from harness.measure.pixels import refine_on_pixels
 from harness.measure.uncertainty import scene_covariance
 from harness.measure.values import find_values, notes_on
-from harness.physics import get_system
+from harness.physics import filmable_system
 from harness.physics.least_squares import Tracks
 from harness.physics.system import Known, System
 from harness.tracking.follow import follow
@@ -70,7 +70,7 @@ def measure_with(
     helper: Executor, video: Path, system: str, out: Path | None, refine: bool, options: dict[str, Any]
 ) -> Measurement:
     """`measure`, with the pixel fit and the plot left to `helper`."""
-    chosen, given = get_system(system), Options(**parse_options(options))
+    chosen, given = filmable_system(system), Options(**parse_options(options))
     if given.length is not None and "length" not in chosen.names:
         raise Refusal(f"--length is the length of a pendulum, and '{system}' has none. Use --scale or --object-size.")
     recording = Recording(video, given.capture_fps)

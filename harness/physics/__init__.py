@@ -45,6 +45,15 @@ def systems() -> dict[str, System]:
     return _systems(_outside())
 
 
+def filmable_system(name: str) -> System:
+    """A system that can be followed in a recording."""
+    system = get_system(name)
+    if system.objects != 1 or system.cue:
+        fit = [one.name for one in systems().values() if one.objects == 1 and not one.cue]
+        raise Refusal(f"--system {name}: a recording must show one object that travels, as in {', '.join(fit)}.")
+    return system
+
+
 def get_system(name: str) -> System:
     if name not in systems():
         raise Refusal(f"{unknown('system', name, systems())} {OUTSIDE} names the modules of further ones.")

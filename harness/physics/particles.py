@@ -4,7 +4,7 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy.interpolate import make_interp_spline
+import scipy
 
 from harness.physics.system import Array, Quantity, System, Values
 
@@ -51,7 +51,7 @@ class Interacting(Particles):
         """Candidate parameters, (C,) each, from positions and rough accelerations (T, K, 2)."""
 
     def guess(self, times: np.ndarray, positions: np.ndarray) -> Values:
-        spline = make_interp_spline(times, positions, k=3)
+        spline = scipy.interpolate.make_interp_spline(times, positions, k=3)
         constants = self.constants(positions[1:-1], spline(times[1:-1], 2))
         # A spline's slope is best between close neighbours. These motions run backwards as they run forwards.
         anchor = 1 + np.argmin((times[2:] - times[:-2])[:5].round(6))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.special import ellipk
+import scipy
 
 from harness.physics.regression import line_direction, sinusoids
 from harness.physics.system import (
@@ -24,7 +24,7 @@ from harness.physics.system import (
 
 def slowing(amplitude: np.ndarray) -> np.ndarray:
     """The period at an amplitude, over the period of small swings."""
-    return 2 / np.pi * ellipk(np.sin(np.minimum(amplitude, 3.0) / 2) ** 2)
+    return 2 / np.pi * scipy.special.ellipk(np.sin(np.minimum(amplitude, 3.0) / 2) ** 2)
 
 
 class Pendulum(System):

@@ -1,42 +1,46 @@
-"""index.html, which holds its own pictures."""
+"""index.html, which holds its own pictures, and the same tables as files."""
 
-import base64
-import mimetypes
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Template
 
 from harness.files import output_folder
-from harness.report.runs import Run, find_runs
-from harness.report.tables import table, title, write_csv, write_markdown
+from harness.report.formats import write_csv, write_latex, write_markdown
+from harness.report.pictures import horizon_picture, run_pictures
+from harness.report.runs import Run, by_model, by_videos, find_runs
+from harness.report.summaries import ablations, beside_the_study, headline
+from harness.report.tables import scores_table
 
 PAGE = "index.html"
-PICTURES = {
-    "strip.png": "Truth, prediction and error in the first test video",
-    "animation.gif": "The first test videos, animated",
-    "trajectory.png": "True and predicted positions",
-}
+UNILLUSTRATED = {"background", "static"}
+"""Baselines whose pictures say nothing that their names do not, and are left out beside other models'."""
 
 
-def _pictures(run: Run) -> list[tuple[str, str]]:
-    """The run's pictures, as captions and data addresses. A link could pull a private file into the page."""
-    paths = [run.folder / name for name in PICTURES]
-    return [
-        (
-            PICTURES[path.name],
-            f"data:{mimetypes.guess_type(path)[0]};base64,{base64.b64encode(path.read_bytes()).decode()}",
-        )
-        for path in paths
-        if path.is_file() and not path.is_symlink()
-    ]
+def _section(runs: list[Run], models: list[str]) -> dict[str, Any]:
+    entries = by_model(runs)
+    shown = {name: entry.finished[0] for name, entry in entries.items() if entry.finished}
+    shown = {name: run for name, run in shown.items() if name not in UNILLUSTRATED} or shown
+    return {
+        "table": scores_table(runs),
+        "horizon": horizon_picture(entries, models),
+        "pictures": [(name, run.folder.name, run_pictures(run)) for name, run in shown.items()],
+    }
 
 
 def write_report(folders: list[Path], out: Path) -> Path:
-    groups = find_runs(folders)
+    runs = find_runs(folders)
+    plain, varied = [run for run in runs if not run.variant], [run for run in runs if run.variant]
+    summaries = [*headline(plain), *beside_the_study(plain), *ablations(varied)]
+    groups = by_videos(plain)
+    models = sorted({name for group in groups for name in by_model(group)})
     template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"), autoescape=True)
     with output_folder(out, PAGE) as scratch:
-        write_csv(scratch / "scores.csv", [run for runs in groups for run in runs])
-        write_markdown(scratch / "scores.md", groups)
-        page = template.render(groups=groups, table=table, title=title, pictures=_pictures)
-        (scratch / PAGE).write_text(page, encoding="utf-8")
+        sections = [_section(group, models) for group in groups]
+        tables = [*summaries, *(section["table"] for section in sections)]
+        write_csv(scratch / "scores.csv", runs)
+        write_markdown(scratch / "scores.md", tables)
+        write_latex(scratch / "scores.tex", tables)
+        troubled = [run for run in runs if run.failure or run.metrics["failed_videos"]]
+        template.stream(summaries=summaries, sections=sections, troubled=troubled).dump(str(scratch / PAGE))
     return out / PAGE

@@ -1,34 +1,44 @@
 """Find saved runs, and group those that were scored on the same videos."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from harness.errors import Refusal
-from harness.files import read_json
-from harness.scoring.run_folder import METRICS, RUN_FORMAT
+import numpy as np
 
-REQUIRED = {
-    "model",
-    "seed",
-    "experiment",
-    "style",
-    "dataset",
-    "dataset_sha256",
-    "videos",
-    "scores",
-    "failed_videos",
-}
+from harness.errors import Refusal
+from harness.failures import FAILURE, METRICS, RUN_FORMAT, is_failure
+from harness.files import read_json
+
+LABELS = {"model", "seed", "experiment", "style", "dataset"}
+RESULTS = {"dataset_sha256", "videos", "scores", "failed_videos"}
 
 
 @dataclass(frozen=True)
 class Run:
+    """`metrics` is the content of metrics.json or, for a run that failed, of failed.json."""
+
     folder: Path
     metrics: dict[str, Any]
 
-    def median(self, score: str) -> float | None:
-        return self.metrics["scores"].get(score, {}).get("median")
+    @property
+    def failure(self) -> str:
+        return self.metrics.get("physvid_failure", "")
+
+    @property
+    def variant(self) -> str:
+        return self.metrics.get("variant", "")
+
+    def values(self, score: str) -> np.ndarray:
+        """The score of each video, NaN where it has none."""
+        missing = [None] * self.metrics.get("videos", 0)
+        return np.array(self.metrics.get("scores", {}).get(score, {}).get("per_video", missing), float)
+
+    @property
+    def errors(self) -> list[str]:
+        """The names of its parameters' errors."""
+        return [name for name in self.metrics.get("scores", ()) if name.endswith("_error") and name != "position_error"]
 
     @property
     def seconds(self) -> float | None:
@@ -41,24 +51,92 @@ class Run:
         return "" if uses is None else ", ".join(name.replace("_", " ") for name in uses if uses[name]) or "frames only"
 
 
+def median(values: Any) -> float:
+    """Of the values that are numbers; NaN if none is."""
+    known = np.array(values, float)
+    return float(np.median(known[np.isfinite(known)])) if np.isfinite(known).any() else np.nan
+
+
+@dataclass
+class Entry:
+    """The runs that make one row or cell: one model with the same settings, under several seeds."""
+
+    runs: list[Run] = field(default_factory=list)
+
+    @property
+    def finished(self) -> list[Run]:
+        return [run for run in self.runs if not run.failure]
+
+    @property
+    def seeds(self) -> int:
+        return len({run.metrics["seed"] for run in self.runs})
+
+    def median(self, score: str) -> float:
+        """Over all the videos of all the runs."""
+        return median([value for run in self.finished for value in run.values(score)])
+
+    @property
+    def largest_error(self) -> float:
+        """The median relative error of the parameter that it gets worst."""
+        names = {name for run in self.finished for name in run.errors}
+        names -= {name for run in self.finished for name in run.metrics.get("absolute_errors", ())}
+        return max(filter(np.isfinite, map(self.median, names)), default=np.nan)
+
+    @property
+    def trouble(self) -> str:
+        """What failed, or nothing."""
+        runs, videos = len(self.runs) - len(self.finished), sum(len(r.metrics["failed_videos"]) for r in self.finished)
+        counts = [f"{count} {name}{'s' * (count > 1)}" for count, name in ((runs, "run"), (videos, "video")) if count]
+        return f"{' and '.join(counts)} failed" if counts else ""
+
+
 def _read(path: Path) -> Run:
     metrics = read_json(path)
-    if not isinstance(metrics, dict) or metrics.get("format_version") != RUN_FORMAT or not metrics.keys() >= REQUIRED:
+    required = LABELS | RESULTS if path.name == METRICS else LABELS
+    if not isinstance(metrics, dict) or metrics.get("format_version") != RUN_FORMAT or not metrics.keys() >= required:
         raise Refusal(f"{path} is not the metrics of a physvid run of format {RUN_FORMAT}.")
     return Run(path.parent, metrics)
 
 
-def find_runs(folders: list[Path]) -> list[list[Run]]:
-    """The finished runs under the folders: one list for each set of test videos, best first."""
+def find_runs(folders: list[Path]) -> list[Run]:
+    """The finished and the failed runs under the folders."""
     paths = set()
     for folder in folders:
+        failures = [path for path in folder.rglob(FAILURE) if is_failure(path) and not path.with_name(METRICS).exists()]
         found = [
-            path for path in folder.rglob(METRICS) if not any(part[0] == "." for part in path.relative_to(folder).parts)
+            path
+            for path in (*folder.rglob(METRICS), *failures)
+            if not any(part[0] == "." for part in path.relative_to(folder).parts)
         ]
         if not found:
             raise Refusal(f"{folder} holds no finished run.")
         paths |= {path.resolve() for path in found}
-    groups = defaultdict(list)
-    for run in map(_read, sorted(paths)):
-        groups[tuple(run.metrics[key] for key in ("experiment", "style", "dataset_sha256", "videos"))].append(run)
-    return [sorted(groups[key], key=lambda run: -(run.median("psnr_visible") or 0)) for key in sorted(groups)]
+    return list(map(_read, sorted(paths)))
+
+
+def by_videos(runs: list[Run]) -> list[list[Run]]:
+    """One list for each set of test videos. A failed run joins the runs that its labels match."""
+    groups: dict[tuple[Any, ...], list[Run]] = defaultdict(list)
+    for run in sorted(runs, key=lambda run: bool(run.failure)):
+        key = tuple(
+            run.metrics.get(name, "") for name in ("experiment", "style", "dataset", "dataset_sha256", "videos")
+        )
+        if run.failure:
+            alike = (one for one in groups if (one[2] == key[2] if key[2] else one[:2] == key[:2]))
+            key = next(alike, key)
+        groups[key].append(run)
+    return [groups[key] for key in sorted(groups, key=lambda key: tuple(map(str, key)))]
+
+
+def by_model(runs: list[Run]) -> dict[str, Entry]:
+    """Entries by their names, best first. A model that was run with several settings gets an entry for each."""
+    settings: dict[str, list[str]] = defaultdict(list)
+    entries: dict[str, Entry] = defaultdict(Entry)
+    for run in sorted(runs, key=lambda run: bool(run.failure)):
+        name = ", ".join(filter(None, (run.metrics["model"], run.variant)))
+        own = run.metrics.get("settings_digest", "" if run.failure else str(run.folder))
+        if own and own not in settings[name]:
+            settings[name].append(own)
+        number = settings[name].index(own) + 1 if own in settings[name] else 1
+        entries[name if number == 1 else f"{name} (settings {number})"].runs.append(run)
+    return dict(sorted(entries.items(), key=lambda item: -np.nan_to_num(item[1].median("psnr_visible"))))

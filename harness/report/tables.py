@@ -1,10 +1,11 @@
-"""The runs' median scores, as cells and as files."""
+"""The table of the models that were scored on one set of videos."""
 
-import csv
-import re
-from pathlib import Path
+from dataclasses import dataclass
 
-from harness.report.runs import Run
+import numpy as np
+
+from harness.report.runs import Entry, Run, by_model, median
+from harness.scoring.score import summarise
 
 HEADINGS = {
     "psnr_visible": "PSNR, object visible (dB)",
@@ -15,89 +16,69 @@ HEADINGS = {
     "position_error": "Position error (px)",
     "frames_on_track": "Frames on track",
 }
-FACTS = (
-    "experiment",
-    "style",
-    "dataset",
-    "model",
-    "seed",
-    "videos",
-    "device",
-    "fit_seconds",
-    "predict_seconds",
-)
+NONE = "–"
 
 
-def score_names(runs: list[Run]) -> list[str]:
-    """The fixed scores, then the errors of whichever parameters these runs have."""
-    errors = {name for run in runs for name in run.metrics["scores"] if name.endswith("_error")}
-    return [*HEADINGS, *sorted(errors - HEADINGS.keys())]
+@dataclass(frozen=True)
+class Table:
+    """`rows` begin with the headings. The first `labels` columns are text, the others figures."""
+
+    title: str
+    rows: list[list[str]]
+    note: str = ""
+    labels: int = 1
+
+
+def figure(value: float, form: str = ".1f") -> str:
+    return format(value, form) if np.isfinite(value) else NONE
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.{2 if share < 0.01 else 1 if share < 0.1 else 0}f}%" if np.isfinite(share) else NONE
+
+
+def error_names(runs: list[Run]) -> list[str]:
+    return sorted({name for run in runs for name in run.errors})
 
 
 def title(runs: list[Run]) -> str:
     metrics = runs[0].metrics
-    return f"{metrics['experiment']}: {metrics['videos']} test videos of {metrics['dataset']}"
+    videos = f"{metrics['videos']} test video{'s' * (metrics['videos'] > 1)} of " if "videos" in metrics else ""
+    return f"{metrics['experiment']}: {videos}{metrics['dataset'] or metrics['style'] + ' style'}"
 
 
-def _cell(run: Run, name: str) -> str:
-    value = run.median(name)
-    if value is None:
-        return "–"
-    if name == "psnr_visible" and (interval := run.metrics["scores"][name]["ci95"]):
-        return f"{value:.1f} [{interval[0]:.1f}, {interval[1]:.1f}]"
-    return f"{value:.1f}" if name.startswith("psnr") else f"{value:.3g}" if name in HEADINGS else f"{value:.4f}"
+def _headline(entry: Entry) -> str:
+    """With the interval of the median over the videos, each at its median over the seeds."""
+    value = entry.median("psnr_visible")
+    if not np.isfinite(value):
+        return "no frames" if entry.finished and "psnr" not in entry.finished[0].metrics["scores"] else NONE
+    videos = [median(seeds) for seeds in np.transpose([run.values("psnr_visible") for run in entry.finished])]
+    interval = summarise(videos)["ci95"]
+    return f"{value:.1f} [{interval[0]:.1f}, {interval[1]:.1f}]" if interval else f"{value:.1f}"
 
 
-def table(runs: list[Run]) -> list[list[str]]:
-    """A row of headings, then a row for each run."""
-    names = score_names(runs)
-    rows = [
-        [
-            "Model",
-            "Seed",
-            "Uses",
-            *(HEADINGS.get(name, name.replace("_error", " error")) for name in names),
-            "Failed",
-            "Seconds",
-        ]
-    ]
-    for run in runs:
-        seed, seconds = run.metrics["seed"], run.seconds
+def scores_table(runs: list[Run]) -> Table:
+    entries, errors = by_model(runs), error_names(runs)
+    absolute = {name for run in runs for name in run.metrics.get("absolute_errors", ())}
+    seeded = any(entry.seeds > 1 for entry in entries.values())
+    first, *others = HEADINGS
+    heading = ["Model", "Uses", "Seeds", HEADINGS[first], *["Worst seed (dB)"] * seeded, *map(HEADINGS.get, others)]
+    heading += [name.replace("_error", " error") + " (absolute)" * (name in absolute) for name in errors]
+    rows = [[*map(str, heading), "Seconds", "Memory (MB)", "Failed"]]
+    for name, entry in entries.items():
+        seeds = [median(run.values(first)) for run in entry.finished]
         rows.append(
             [
-                run.metrics["model"],
-                "–" if seed is None else str(seed),
-                run.uses,
-                *(_cell(run, name) for name in names),
-                str(len(run.metrics["failed_videos"])),
-                "–" if seconds is None else f"{seconds:.1f}",
+                name,
+                entry.finished[0].uses if entry.finished else "",
+                str(entry.seeds),
+                _headline(entry),
+                *[figure(min(filter(np.isfinite, seeds), default=np.nan))] * seeded,
+                *(figure(entry.median(score), ".1f" if score.startswith("psnr") else ".3g") for score in others),
+                *(figure(entry.median(e), ".2g") if e in absolute else percent(entry.median(e)) for e in errors),
+                figure(median([run.seconds for run in entry.finished])),
+                figure(median([run.metrics.get("peak_megabytes") for run in entry.finished]), ".0f"),
+                entry.trouble.removesuffix(" failed") or "0",
             ]
         )
-    return rows
-
-
-def _as_text(value: object) -> object:
-    """Keep a spreadsheet from running a name as a formula."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-
-
-def write_csv(path: Path, runs: list[Run]) -> None:
-    names = score_names(runs)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(_as_text, [*FACTS, "failed_videos", *names]))
-        for run in runs:
-            facts = [run.metrics.get(fact) for fact in FACTS]
-            writer.writerow(map(_as_text, [*facts, len(run.metrics["failed_videos"]), *map(run.median, names)]))
-
-
-def _markdown(text: str) -> str:
-    return re.sub(r"([\\`*_<>|\[\]&])", r"\\\1", " ".join(text.split()))
-
-
-def write_markdown(path: Path, groups: list[list[Run]]) -> None:
-    lines = []
-    for runs in groups:
-        heading, *rows = ("| " + " | ".join(map(_markdown, row)) + " |" for row in table(runs))
-        lines += [f"## {_markdown(title(runs))}", "", heading, "|---" * len(table(runs)[0]) + "|", *rows, ""]
-    path.write_text("\n".join(lines), encoding="utf-8")
+    return Table(title(runs), rows, labels=2)

@@ -5,14 +5,14 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from harness.data.hdf5 import check_array, compress, create_videos, open_hdf5, read, store
+from harness.data.hdf5 import check_array, compress, create_hdf5, create_videos, open_hdf5, read, store
 from harness.data.layout import MOST_READ_BYTES, Dataset
 from harness.errors import Refusal
 from harness.model import Prediction
 
 
 def write_predictions(path: Path, prediction: Prediction) -> None:
-    with h5py.File(path, "w", locking=False) as file:
+    with create_hdf5(path) as file:
         if prediction.frames is not None:
             store(create_videos(file, "frames", prediction.frames.shape), 0, compress(prediction.frames))
         if prediction.positions is not None:

@@ -1,14 +1,18 @@
 """What a user can say about a recording."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from harness.errors import Refusal
-from harness.tracking.masks import ColourRange, MaskSource, MaskVideo, mask_video_beside
-from harness.video.decode import Recording
+
+if TYPE_CHECKING:
+    from harness.tracking.masks import MaskSource
+    from harness.video.decode import Recording
 
 MASK_SOURCES = ("auto", "video", "colour")
 LISTS = {"scale": "X1,Y1,X2,Y2,METRES", "point": "X,Y", "colour_range": "R1,G1,B1,R2,G2,B2"}
@@ -86,6 +90,9 @@ class Options:
 
     def mask_source(self, video: Path) -> MaskSource | None:
         """None stands for automatic masks."""
+        # This loads OpenCV and PyAV, which a bad option should not wait for.
+        from harness.tracking.masks import ColourRange, MaskVideo, mask_video_beside
+
         if self.colour_range is not None:
             ends = np.sort(np.reshape(self.colour_range, (2, 3)), axis=0).astype(int).tolist()
             return ColourRange(tuple(ends[0]), tuple(ends[1]))

@@ -1,0 +1,28 @@
+"""The GPU against the CPU, and what happens without one."""
+
+import numpy as np
+import pytest
+import torch
+
+from tests.helpers import physvid, run, run_all
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+
+
+@needs_gpu
+@pytest.mark.parametrize("model", ["ppi", "paig", "latent_ode"])
+def test_cuda_matches_the_cpu(model, bounce):
+    cpu, cuda = run_all(model, *((bounce, device, f"device={device}") for device in ("cpu", "cuda")))
+    np.testing.assert_allclose(cuda["positions"], cpu["positions"], atol=0.1)
+
+
+@pytest.mark.parametrize("model", ["ppi", "paig"])
+def test_cuda_without_a_gpu_is_refused(model, bounce):
+    result = run(f"model={model}", f"dataset={bounce}", "device=cuda", check=False, CUDA_VISIBLE_DEVICES="")
+    assert result.returncode == 1 and "sees no GPU" in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_doctor_asks_each_framework():
+    lines = dict(line.split(maxsplit=1) for line in physvid("doctor", CUDA_VISIBLE_DEVICES="").stdout.splitlines())
+    assert lines["torch"].startswith(torch.__version__)
+    assert lines["torch"].endswith("no GPU") and lines["tensorflow"].endswith("no GPU")
