@@ -3,6 +3,7 @@ defaults:
   - model: null
   - experiment: null
   - style: default
+  - conditions: []
   - override hydra/hydra_logging: none
   - override hydra/job_logging: none
   - _self_

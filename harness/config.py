@@ -20,7 +20,7 @@ from harness.errors import Refusal, unknown
 
 Schema = TypeVar("Schema")
 LARGEST_SETTING = 100_000_000
-GROUPS = ("model", "experiment", "style")
+GROUPS = ("model", "experiment", "style", "conditions")
 UNREADABLE = (HydraException, YAMLError, UnicodeError)
 PATH_KEYS = ("dataset", "checkpoint", "out", "data_dir", "runs_dir")
 
@@ -75,10 +75,22 @@ class Experiment:
 
 
 @dataclass
+class Light:
+    """The path tracer's sun, sky and two lamps, and the fog's density for each half width of the picture."""
+
+    sun: float = 2.0
+    sky: float = 0.7
+    lamps: float = 0.5
+    fog: float = 0.0
+
+
+@dataclass
 class Style:
     name: str = "default"
     euler_steps: int | None = None
     hard_edges: bool = False
+    light: Light | None = None  # with a light, the path tracer draws
+    samples: int = 64
 
 
 @dataclass
@@ -86,6 +98,7 @@ class Config:
     model: Any = None
     experiment: Experiment | None = None
     style: Style = field(default_factory=Style)
+    conditions: dict[str, float] = field(default_factory=dict)
     dataset: str | None = None
     checkpoint: str | None = None
     seed: int = 0
@@ -148,10 +161,10 @@ def check_choices(arguments: list[str]) -> None:
             folders.append(Path(value or after))
     for argument in arguments:
         group, _, value = argument.partition("=")
-        if group in GROUPS and re.fullmatch(r"[\w,.-]+", value):
+        if group in GROUPS and re.fullmatch(r"[\w,.-]+", value := value.removeprefix("[").removesuffix("]")):
             known = [path.stem for folder in folders for path in (folder / group).glob("*.yaml")]
             for name in set(value.split(",")) - {"null", *known}:
-                raise Refusal(unknown(group, name, known))
+                raise Refusal(unknown(group.removesuffix("s"), name, known))
 
 
 def hydra_refusal(error: HydraException | YAMLError | UnicodeError) -> Refusal:

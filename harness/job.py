@@ -26,6 +26,8 @@ def _check(config: Config) -> None:
         raise Refusal("Give either experiment=NAME or dataset=FILE.h5.")
     if config.dataset and not Path(config.dataset).expanduser().is_file():
         raise Refusal(f"{config.dataset}: no such file.")
+    if config.conditions and (config.experiment is None or config.experiment.real):
+        raise Refusal("conditions apply to synthetic experiments, not to a dataset that exists.")
     if config.test_videos < 1:
         raise Refusal("test_videos must be at least 1.")
 
@@ -50,7 +52,7 @@ def run(config: Config, out: Path | None = None) -> None:
     elif config.experiment.real:
         paths = real_datasets(config.experiment.name, config.style.name, data_dir)
     else:
-        paths = [ensure_dataset(config.experiment, config.style, config.data_seed, data_dir)]
+        paths = [ensure_dataset(config)]
     from harness.protocol import run_model
     from harness.scoring.run_folder import describe
 

@@ -16,9 +16,11 @@ from harness.physics.views import Stepped
 from harness.progress import progress
 from harness.snapshots import Snapshots
 from harness.video.background import background_behind, distance
-from harness.video.centroids import locate_objects, mattes, read_track, with_prominence
+from harness.video.centroids import hiding_pixels, locate_objects, mattes, read_track, with_prominence
+from harness.video.exposure import levelled
 from harness.video.foreground import empty_scene
 from harness.video.palette import MOST_COLOURS, find_palette, unmixing
+from harness.video.shake import steadied
 
 __all__ = [
     "MOST_COLOURS",
@@ -35,11 +37,13 @@ __all__ = [
     "distance",
     "empty_scene",
     "find_palette",
+    "hiding_pixels",
     "locate_objects",
     "mattes",
     "needs_a_track",
     "progress",
     "read_track",
+    "steady",
     "unmixing",
     "with_prominence",
 ]
@@ -139,6 +143,20 @@ class Model(ABC):
     def encode(self, frames: np.ndarray) -> np.ndarray:
         """Optional: latent features (N, T, D) of frames (N, T, H, W, 3)."""
         raise NotImplementedError
+
+
+def steady(observations: Observations, reference: np.ndarray | None = None) -> Observations:
+    """The videos without changes of light or camera shake; a shaken one is put where a `reference` picture is."""
+    frames, masks = observations.frames, observations.masks
+    for row, video in enumerate(observations.frames):
+        calm, calm_masks = steadied(levelled(video), None if masks is None else masks[row], reference)
+        if calm is not video:
+            if frames is observations.frames:
+                frames, masks = frames.copy(), None if masks is None else masks.copy()
+            frames[row] = calm
+            if masks is not None:
+                masks[row] = calm_masks
+    return replace(observations, frames=frames, masks=masks)
 
 
 def chosen_device(wanted: str, sees_gpu: Callable[[], bool], framework: str) -> str:

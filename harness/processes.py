@@ -31,16 +31,17 @@ def peak_megabytes() -> float | None:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
 
 
-def _start_child() -> None:
+def _start_child(environment: dict[str, str]) -> None:
     def watch() -> None:
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
+    os.environ.update(environment)
     tune_process()
     Thread(target=watch, daemon=True).start()
 
 
-def child_process() -> ProcessPoolExecutor:
-    """A fresh interpreter to run functions in, which does not outlive this one even if this one is killed."""
-    return ProcessPoolExecutor(1, get_context("spawn"), _start_child)
+def child_process(count: int = 1, environment: dict[str, str] | None = None) -> ProcessPoolExecutor:
+    """Fresh interpreters to run functions in, which do not outlive this one even if this one is killed."""
+    return ProcessPoolExecutor(count, get_context("spawn"), _start_child, (environment or {},))

@@ -3,7 +3,7 @@
 import numpy as np
 from keras import ops
 
-from harness.model import Observations, locate_objects
+from harness.model import Observations, hiding_pixels, locate_objects
 from harness.physics.lattice import snap
 from harness.physics.least_squares import Tracks
 from harness.physics.system import System
@@ -13,6 +13,7 @@ from paig.encoder import DenseEncoder, Encoder
 from paig.settings import Settings
 from paig.start import Start
 
+HIDING_VIDEOS = 32
 PIXELS_AT_ONCE = 2**18
 
 
@@ -50,10 +51,18 @@ class Autoencoder:
             read.append(readings)
             located.append(readings.astype(float))
             if not self.dense:
-                located[-1][..., :2] = [locate_objects(video) for video in masks]
+                located[-1][..., :2] = [locate_objects(video, rigid=readings.shape[-1] == 2) for video in masks]
         positions = np.concatenate(located)
         tracks = Tracks(observations.times, positions, outlier=max(1.0, self.start.radius / 3))
         return tracks, np.nan_to_num(positions - np.concatenate(read))
+
+    def hiding(self, frames: np.ndarray) -> np.ndarray:
+        """The pixels (H, W) that hide a lone object in several of the videos, and hardly ever show it."""
+        readings, masks = self.encode(frames[:HIDING_VIDEOS])
+        if readings.shape[2:] != (1, 2):
+            return np.zeros(masks.shape[3:], bool)
+        showing = (masks[:, :, 0] > 0.7 * np.median(masks.max(axis=(2, 3, 4)))).any(axis=1).sum(axis=0)
+        return np.sum([hiding_pixels(video[:, 0]) for video in masks], axis=0) > 4 * showing + len(masks) // 16
 
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Readings (N, T, K, R) and masks (N, T, K, H, W) of uint8 videos. A faint mask is emptied."""

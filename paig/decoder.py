@@ -25,17 +25,19 @@ class Placing(layers.Layer):
         self.start, self.cue, self.scale = start, cue, scale
         self.objects, self.size = len(start.palette), start.plate.shape[:2]
         usual = keras.initializers.Constant(self.size[1] / 8)
+        self.open = self.add_weight(shape=self.size, initializer="ones", trainable=False)
+        """0 at the pixels of anything that stands in front of the objects."""
         self.usual = self.add_weight(shape=(), initializer=usual, trainable=False)
 
     def placed(self, templates: Tensor, poses: Tensor, turned: bool) -> tuple[list[Tensor], Tensor]:
-        """Each of the templates (K, C, S, S) in the pictures, and the gain of their brightness."""
+        """Each of the templates (K, C, S, S) in the pictures, and the gain of their strength there."""
         zoom, gain = zoom_and_gain(ops, self.cue, poses, ops.convert_to_tensor(self.usual))
         cells = self.scale / zoom if self.cue else self.scale
         each = [
             place(templates[k], poses[:, k, 0], poses[:, k, 1], poses[:, k, 2] if turned else None, cells, self.size)
             for k in range(self.objects)
         ]
-        return each, gain[..., None, None] if self.cue else 1.0
+        return each, self.open * (gain[..., None, None] if self.cue else 1.0)
 
 
 class Decoder(Placing):
@@ -68,7 +70,7 @@ class Decoder(Placing):
 
     def call(self, poses: Tensor, turned: bool, offset: Tensor = 0.0) -> Tensor:
         placed, gain = self.placed(self.templates * TEMPLATE_PACE, poses, turned)
-        contents, masks = zip(*(ops.split(gain * one if self.cue else one, [3], axis=1) for one in placed), strict=True)
+        contents, masks = zip(*(ops.split(gain * one, [3], axis=1) for one in placed), strict=True)
         plate = ops.convert_to_tensor(self.start.plate.transpose(2, 0, 1), "float32")
         depths = [DEPTH_PACE * self.depths[k] for k in range(self.objects)]
         return stack_layers(ops, plate + self.background * BACKGROUND_PACE + offset, [*contents], [*masks], depths)
@@ -107,5 +109,5 @@ class GeneratedDecoder(Placing):
         for content, logit in (ops.split(one, [3], axis=1) for one in placed):
             # The background's logit is 1.
             weight = ops.exp(ops.minimum(logit + (OUTSIDE_LOGIT - 1), 30.0))
-            total, picture = total + weight, picture + (weight * gain) * content
+            total, picture = total + weight, picture + (weight * gain if self.cue else weight) * content
         return picture / total

@@ -19,6 +19,7 @@ from harness.model import (
     checked_settings,
     chosen_device,
     needs_a_track,
+    steady,
 )
 from harness.physics import get_system
 from harness.physics.fit import neutrals
@@ -37,6 +38,7 @@ from paig.training import Training
 
 # A template finer than the picture needs many views, at many sub-pixel offsets.
 VIEWS_FOR_FINE_TEMPLATE = 200
+START_VIDEOS = 256
 
 
 class PAIG(Model):
@@ -64,10 +66,12 @@ class PAIG(Model):
 
     def fit(self, observations: Observations) -> None:
         keras.utils.set_random_seed(self.seed)
-        settings, start = self.settings, find_start(observations.frames, observations.system)
-        if start is not None and settings.own_scenes and strangers(observations.frames, start).mean() > 0.25:
+        settings, some = self.settings, observations[:START_VIDEOS]
+        frames = (steady(some) if settings.steady else some).frames
+        start = find_start(frames, observations.system)
+        if start is not None and settings.own_scenes and strangers(frames, start).mean() > 0.25:
             # No scene is common to the videos, so learn that of the first one.
-            start = find_start(observations.frames[:1], observations.system)
+            start = find_start(frames[:1], observations.system)
         if start is None:
             raise Failure("PAIG has nothing to learn: nothing moves in the observed frames.")
         self.system = as_recipe(observations.system, settings.euler_steps, settings.impacts_as_force)
@@ -112,6 +116,7 @@ class PAIG(Model):
 
     def _seen(self, observations: Observations, start: Start) -> tuple[Observations, dict[int, np.ndarray]]:
         observations = replace(observations, system=self.system)
+        observations = steady(observations, 255 * start.plate) if self.settings.steady else observations
         return transplant(observations, start) if self.settings.own_scenes else (observations, {})
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:

@@ -12,6 +12,7 @@ class Settings:
     half_precision: bool
     generated_templates: bool
     template_scale: int
+    steady: bool
     own_scenes: bool
     lattice: bool
 

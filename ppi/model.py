@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 import torch
 
-from harness.model import Model, Observations, Prediction, Problem, checked_settings, chosen_device, needs_a_track
+from harness.model import (
+    Model,
+    Observations,
+    Prediction,
+    Problem,
+    checked_settings,
+    chosen_device,
+    needs_a_track,
+    steady,
+)
 from harness.physics.lattice import snap
 from harness.physics.system import System
 from harness.physics.views import Slanted, as_recipe
@@ -47,7 +56,8 @@ class PPI(Model):
         return needs_a_track(problem)
 
     def fit(self, observations: Observations) -> None:
-        self._fit(replace(observations, system=self._system(observations)), None, _fingerprint(observations))
+        calm = steady(observations) if self.settings.steady else observations
+        self._fit(replace(calm, system=self._system(observations)), None, _fingerprint(observations))
 
     def refine(self, observations: Observations, scenes: np.ndarray) -> np.ndarray:
         self._fit(observations, scenes, "")

@@ -15,11 +15,13 @@ from ppi.settings import Settings
 class Looks:
     """How N videos of K objects look at the start: see `GuidedObject`. `plate` is (N, H, W, 3), from 0 to 1.
 
-    `usual` (N,) is the prominence at which an object has this look.
+    `usual` (N,) is the prominence at which an object has this look. `hiding` (N, H, W) marks the pixels of
+    anything that stands in front of the object.
     """
 
     plate: np.ndarray
     usual: np.ndarray
+    hiding: np.ndarray
     colour: np.ndarray
     spread: np.ndarray
     suppleness: np.ndarray
@@ -28,7 +30,8 @@ class Looks:
     @classmethod
     def blank(cls, count: int, objects: int, height: int, width: int) -> "Looks":
         ones, spread = np.ones((count, objects)), np.tile(np.eye(2), (count, objects, 1, 1))
-        return cls(np.zeros((count, height, width, 3)), ones[:, 0], np.zeros((count, objects, 3)), spread, ones, ones)
+        plate = np.zeros((count, height, width, 3))
+        return cls(plate, ones[:, 0], plate[..., 0], np.zeros((count, objects, 3)), spread, ones, ones)
 
 
 def _marked(marks: Tensor) -> tuple[Tensor, Tensor]:
@@ -41,15 +44,17 @@ class Scene(nn.Module):
     """The appearance of N videos. Poses (N, T, K, 3) are x, y and a clockwise turn; with a `cue`, also a prominence."""
 
     usual: Tensor
+    hiding: Tensor
     object: GuidedObject | FreeObject
 
     def __init__(self, looks: Looks, rotates: bool, cue: str | None, settings: Settings, seed: int) -> None:
         super().__init__()
         self.rotates, self.cue, self.objects = rotates, cue, looks.colour.shape[1]
         self.count, self.height, self.width = count, height, width = looks.plate.shape[:3]
-        plate, usual, *each = (torch.from_numpy(array).float() for array in vars(looks).values())
+        plate, usual, hiding, *each = (torch.from_numpy(array).float() for array in vars(looks).values())
         colour, spread, suppleness, solidity = (array.flatten(0, 1) for array in each)
         self.register_buffer("usual", usual.reshape(-1, 1, 1))
+        self.register_buffer("hiding", hiding.bool().flatten(1))
         self.background = (
             GuidedBackground(plate)
             if settings.background_scale is None
@@ -82,7 +87,7 @@ class Scene(nn.Module):
         """The pixels that an object may cover in each frame: flat indices (N, T, S), and which are real."""
         centres = self.centres(torch.arange(self.height * self.width, device=poses.device))[None, None]
         each = torch.stack([self.object.reaches(self.local(centres, pose)) for pose in poses.split(1, dim=1)], dim=1)
-        return _marked(each.unflatten(0, (-1, self.objects)).any(dim=1))
+        return _marked(each.unflatten(0, (-1, self.objects)).any(dim=1) & ~self.hiding[:, None])
 
     def blend(self, background: Tensor, pixels: Tensor, centres: Tensor, poses: Tensor) -> tuple[Tensor, Tensor]:
         """Colours (N, T, S, 3) of `pixels` (N, T, S) over a background (N, H · W, 3), and the objects' opacities."""

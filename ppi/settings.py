@@ -13,6 +13,7 @@ class Settings:
     background_scale: float | None
     half_precision: bool
 
+    steady: bool
     homography: bool
     search: bool
     picture_units: bool

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness.model import Observations, background_behind, mattes, read_track
+from harness.model import Observations, background_behind, hiding_pixels, mattes, read_track
 from harness.physics.drawing import zoom_and_gain
 from harness.physics.fit import fit_tracks, neutrals
 from harness.physics.lattice import ROUNDING_NOISE, centred, lattice_phase
@@ -14,7 +14,7 @@ from harness.physics.views import Stepped
 from ppi.scene import Looks
 from ppi.settings import Settings
 
-MATTE_NOISE = 0.005
+MATTE_NOISE, OCCLUDED_NOISE = 0.005, 0.1
 # Without anti-aliasing an outline differs from frame to frame, and a supple field would memorise that.
 JAGGED_SUPPLENESS = 0.05
 SOLID = 0.85
@@ -22,10 +22,13 @@ SOLID = 0.85
 
 @dataclass(frozen=True)
 class Start:
-    """For N videos: their `looks`, the objects' `track` (N, T, K, 2) and lattice `phase` (N, 2), and the scenes."""
+    """For N videos: their `looks`, the objects' `track` (N, T, K, 2), the frames (N, T) in which the scene leaves them
+    `whole`, the lattice's `phase` (N, 2), and the scenes that fit.
+    """
 
     looks: Looks
     track: np.ndarray
+    whole: np.ndarray
     phase: np.ndarray
     scenes: np.ndarray
     free: np.ndarray
@@ -63,8 +66,13 @@ def find_start(observations: Observations, settings: Settings, scenes: np.ndarra
     phase = np.array([lattice_phase(path[..., :2]) if settings.lattice else [np.nan] * 2 for path in track])
     hard_edged = np.array([not ((share > 0.05) & (share < 0.95)).any() for share in shares])
     jagged = hard_edged & np.isnan(phase[:, 0])
+    hiding = np.zeros(plates.shape[:-1])
+    if system.objects == 1 and not system.cue and settings.guided_object:
+        hiding = np.array([hiding_pixels(video[:, 0]) for video in shares])
+    mass, occluded = np.array([video.sum(axis=(1, 2, 3)) for video in shares]), hiding.any(axis=(1, 2))
+    whole = ~occluded[:, None] | (mass > 0.9 * mass.max(axis=1, keepdims=True))
     if scenes is None:
-        noise = np.where(np.isnan(phase[:, 0]), MATTE_NOISE, ROUNDING_NOISE)
+        noise = np.where(np.isnan(phase[:, 0]), np.where(occluded, OCCLUDED_NOISE, MATTE_NOISE), ROUNDING_NOISE)
         searched = system.inner if isinstance(system, Stepped) and not settings.search else system
         fit = fit_tracks(searched, Tracks(observations.times, track), noise)
         # A jagged track is too coarse to say that the object starts at rest; the pixels decide.
@@ -84,4 +92,11 @@ def find_start(observations: Observations, settings: Settings, scenes: np.ndarra
     each = [_look(frames[n], shares[n][:, k], turns[n, :, k], zooms[n, :, k]) for n, k in np.ndindex(poses.shape[:3:2])]
     colour, spread, solidity = (np.reshape(part, (len(frames), -1, *part[0].shape)) for part in zip(*each, strict=True))
     suppleness = np.outer(np.where(jagged, JAGGED_SUPPLENESS, 1.0), np.ones(system.objects))
-    return Start(Looks(plates / 255, usual, colour, spread, suppleness, solidity), track[..., :2], phase, scenes, free)
+    return Start(
+        Looks(plates / 255, usual, hiding, colour, spread, suppleness, solidity),
+        track[..., :2],
+        whole,
+        phase,
+        scenes,
+        free,
+    )

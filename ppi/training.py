@@ -17,10 +17,12 @@ from ppi.start import Start
 class Pixels:
     """The observed pixels that the objects at `poses` may cover, and the squared error of drawing all of them."""
 
-    def __init__(self, scene: Scene, poses: Tensor, frames: Tensor, plate: Tensor, settings: Settings) -> None:
+    def __init__(
+        self, scene: Scene, poses: Tensor, frames: Tensor, whole: Tensor, plate: Tensor, settings: Settings
+    ) -> None:
         self.scene, self.plate = scene, plate
         self.pixels, real = scene.near(poses)
-        self.centres, self.weights = scene.centres(self.pixels), real[..., None].float()
+        self.centres, self.weights = scene.centres(self.pixels), (real & whole[..., None])[..., None].float()
         self.targets = frames.gather(2, self.pixels[..., None].expand(-1, -1, -1, 3)) / 255
         # Away from the objects every frame shows the plate, so those pixels are compared with it once.
         self.uncovered = torch.full_like(plate[..., :1], frames.shape[1])
@@ -48,8 +50,10 @@ def fit_pixels(scene: Scene, observations: Observations, start: Start, settings:
     """Train `scene` in place, and return the packed scenes (N, P) that explain the pixels best; NaN if one diverges."""
     device, length = scene.usual.device, observations.times.shape[1]
     # A video drawn at whole pixels shows nothing finer than its track, so there only appearance is fitted.
+    # So it is behind an occluder, whose own edge is not known.
     on_lattice = np.isfinite(start.phase[:, 0]) & settings.search
-    problem = (observations.system, start.scenes, start.free & ~on_lattice[:, None], observations.times)
+    settled = on_lattice | ~start.whole.all(axis=1)
+    problem = (observations.system, start.scenes, start.free & ~settled[:, None], observations.times)
     unit = scene.width if settings.picture_units else 1
     dynamics = (Dynamics(*problem) if settings.path_steps else RawDynamics(*problem, unit)).to(device)
     offset = torch.zeros_like(dynamics.base)
@@ -58,7 +62,8 @@ def fit_pixels(scene: Scene, observations: Observations, start: Start, settings:
 
     frames = torch.from_numpy(observations.frames).to(device).flatten(2, 3)
     plate = torch.from_numpy(start.looks.plate).float().to(device).flatten(1, 2)
-    pixels = Pixels(scene, dynamics.base + offset, frames, plate, settings)
+    whole = torch.from_numpy(start.whole).to(device)
+    pixels = Pixels(scene, dynamics.base + offset, frames, whole, plate, settings)
     rates = (
         (scene.object, settings.field_rate),
         (scene.background, settings.background_rate),
@@ -78,7 +83,7 @@ def fit_pixels(scene: Scene, observations: Observations, start: Start, settings:
             dynamics.relinearise()
             if settings.guided_object and not settings.search:
                 # From a blind start the object travels, and the pixels that it may cover go with it.
-                pixels = Pixels(scene, dynamics.base, frames, plate, settings)
+                pixels = Pixels(scene, dynamics.base, frames, whole, plate, settings)
     dynamics.relinearise()
     sound = [parameter.isfinite().reshape(scene.count, -1).all(dim=1) for parameter in scene.parameters()]
     return np.where(torch.stack(sound).all(dim=0).cpu().numpy()[:, None], dynamics.scenes, np.nan)

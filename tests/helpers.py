@@ -33,7 +33,7 @@ QUICK = {
 def make_dataset(path, experiment, *overrides):
     counts = ["experiment.train=0", "experiment.valid=0", "experiment.test=3"]
     config = load_config([f"experiment={experiment}", *counts, *overrides])
-    return ensure_dataset(config.experiment, config.style, config.data_seed, Path(), Path(path))
+    return ensure_dataset(config, Path(path))
 
 
 @contextmanager

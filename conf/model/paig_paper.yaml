@@ -7,6 +7,7 @@ name: paig_paper
 dense_encoder: true
 half_precision: true
 generated_templates: true
+steady: false
 own_scenes: false
 lattice: false
 

@@ -13,6 +13,7 @@ background_scale: null  # a number makes the background a network too, with that
 half_precision: true  # bfloat16 networks, on a CPU that has instructions for it
 
 # The physics.
+steady: true  # take out changes of light and camera shake first
 homography: false  # allow for a camera that sees the motion at a slant
 search: true  # start from the best fit to the masks' track
 picture_units: false  # count blind starting values and raw steps in picture widths, not pixels

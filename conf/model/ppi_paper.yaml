@@ -11,6 +11,7 @@ layers: 6
 width: 64
 background_scale: 5.0
 
+steady: false
 search: false
 picture_units: true
 impacts_as_force: true

@@ -21,6 +21,7 @@ for command in (
     benchmark.generate,
     benchmark.score,
     benchmark.benchmark,
+    benchmark.characterize,
     benchmark.report,
     doctor.doctor,
 ):

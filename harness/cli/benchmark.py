@@ -12,6 +12,9 @@ from harness.errors import Refusal
 ConfigDir = Annotated[
     Path | None, Option(exists=True, help="A folder with further model/, experiment/ and suite/ files.")
 ]
+Runs = Annotated[Path, Option(help="The folder for the runs. Finished ones there are not done again.")]
+Raw = Annotated[Path | None, Option(exists=True, help="Recordings to convert, if datasets/ has no filmed ones.")]
+Jobs = Annotated[int, Option(min=1, max=256, help="Runs at a time, which share the cores.")]
 
 
 def generate(
@@ -31,7 +34,7 @@ def generate(
     check_experiment(config.experiment)
     from harness.data.generate import ensure_dataset
 
-    print(ensure_dataset(config.experiment, config.style, config.data_seed, Path(config.data_dir), out))
+    print(ensure_dataset(config, out))
 
 
 def score(
@@ -47,15 +50,23 @@ def score(
     print(f"Wrote {out}")
 
 
+def _convert_if_missing(raw: Path | None, folder: Path, style: str) -> None:
+    try:
+        if not any(folder.glob(f"*_real-{style}-*.h5")):
+            real(raw, folder, style)
+    except Refusal as error:
+        if raw:
+            raise
+        print(f"No filmed data: {error}", file=sys.stderr)
+
+
 def benchmark(
     suite: Annotated[str, Argument(help="default, full, paper, ablations, or a file's name in suite/.")] = "default",
     overrides: Annotated[list[str] | None, Argument(help="For every run, as in Hydra: device=cuda")] = None,
-    runs: Annotated[Path, Option(help="The folder for the runs; suites share finished ones.")] = Path("runs/benchmark"),
+    runs: Runs = Path("runs/benchmark"),
     out: Annotated[Path | None, Option(help="The report's folder. By default, reports/SUITE.")] = None,
-    raw: Annotated[
-        Path | None, Option(exists=True, help="Recordings to convert, if datasets/ has no filmed ones.")
-    ] = None,
-    jobs: Annotated[int, Option(min=1, max=256, help="Runs at a time, which share the cores.")] = 2,
+    raw: Raw = None,
+    jobs: Jobs = 2,
     config_dir: ConfigDir = None,
 ) -> None:
     """Run a suite of models and experiments, and write its report. Started again, it skips what is finished."""
@@ -63,17 +74,29 @@ def benchmark(
 
     configs = load_suite(suite, overrides or [], config_dir)
     for style, folder in {(c.style.name, Path(c.data_dir)) for c in configs if c.experiment and c.experiment.real}:
-        if not any(folder.glob(f"*_real-{style}-*.h5")):
-            try:
-                real(raw, folder, style)
-            except Refusal as error:
-                if raw:
-                    raise
-                print(f"No filmed data: {error}", file=sys.stderr)
+        _convert_if_missing(raw, folder, style)
     folders, failed = run_suite(configs, runs, jobs)
     report(folders, out or Path("reports") / suite)
     if failed:
         print(f"{failed} of {len(folders)} runs failed; the report lists them.", file=sys.stderr)
+
+
+def characterize(
+    overrides: Annotated[list[str] | None, Argument(help="Of conf/characterize.yaml: models=[ppi]")] = None,
+    runs: Runs = Path("runs/benchmark"),
+    out: Annotated[Path, Option(help="The report's folder.")] = Path("reports/characterize"),
+    raw: Raw = None,
+    jobs: Jobs = 2,
+) -> None:
+    """Find the imaging conditions that break models and masks, and compare simulation with film."""
+    from harness.characterize.plan import load_plan
+
+    plan = load_plan(overrides or [])
+    import harness.characterize.study
+
+    if plan.filmed:
+        _convert_if_missing(raw, Path("datasets"), "default")
+    report([harness.characterize.study.characterize(plan, runs, jobs)], out)
 
 
 def report(

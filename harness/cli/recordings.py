@@ -20,7 +20,7 @@ Scale = Annotated[str | None, Option(metavar="X1,Y1,X2,Y2,METRES", help="Two poi
 ObjectSize = Annotated[float | None, Option(metavar="METRES", help="A ball's diameter, or a block's long side.")]
 Point = Annotated[str | None, Option(metavar="X,Y", help="A point that the object passes, to pick it among several.")]
 Masks = Annotated[
-    str | None, Option(help="auto (the default); video, for a <name>_mask video beside the clip; or colour.")
+    str | None, Option(help="auto; video, for a <name>_mask beside the clip; colour; ssd, ncc, rank, dct or dct_rank.")
 ]
 ColourRange = Annotated[str | None, Option(metavar="R1,G1,B1,R2,G2,B2", help="The colours that --masks colour keeps.")]
 Style = Annotated[str, Option(help="default, or blog for the study's conversion.")]

@@ -1,9 +1,10 @@
 """Synthetic datasets: sample, simulate, render and write, a block of videos at a time."""
 
+import functools
 import os
 from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
@@ -11,12 +12,13 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from harness.config import Experiment, Style, digest
+from harness.config import Config, digest
+from harness.data.filming import Filming
 from harness.data.layout import SPLITS, Packed, Videos, create_dataset, pack, stored_settings, write_videos
-from harness.data.render import render, to_whole_pixels
+from harness.data.render import to_whole_pixels
 from harness.data.sample import check_experiment, sample_scenes
 from harness.data.sheet import write_contact_sheet
-from harness.errors import Refusal
+from harness.imaging.conditions import checked
 from harness.physics import get_system
 from harness.physics.integrate import euler
 from harness.progress import progress
@@ -27,70 +29,76 @@ BLOCK_PIXELS = 8_000_000
 BLOCKS_SAMPLED = 64
 
 
-def make_videos(experiment: Experiment, style: Style, scenes: np.ndarray) -> Videos:
-    """The videos of packed scenes (N, P)."""
-    system = get_system(experiment.system)
+def make_videos(filming: Filming, scenes: np.ndarray, split: int, first: int) -> Videos:
+    """The videos of packed scenes (N, P), from row `first` of a split on."""
+    experiment, style, system = filming.experiment, filming.style, get_system(filming.experiment.system)
     values = system.unpack(scenes)
-    times = np.tile(np.arange(experiment.frames) * experiment.dt, (len(scenes), 1))
-    if style.euler_steps is None:
-        poses = system.poses(np, values, times)
-    else:
-        path = euler(np, system, values, times, style.euler_steps, experiment.velocity_first)
+    # Tracing is slow, and no model may see more of a training video than its observed frames.
+    length = experiment.observed_frames if style.light and SPLITS[split] != "test" else experiment.frames
+    times = np.tile(np.arange(length) * experiment.dt, (len(scenes), 1))
+
+    @functools.cache
+    def poses_at(later: float) -> np.ndarray:
+        if style.euler_steps is None:
+            return system.poses(np, values, times + later)
+        path = euler(np, system, values, times + later, style.euler_steps, experiment.velocity_first)
         poses = system.place(np, values, path)
-        if experiment.whole_pixels:
-            poses = to_whole_pixels(poses, experiment.look)
-    frames, masks = render(poses, experiment.size, experiment.look, style.hard_edges, system.cue)
-    return Videos(frames, times, masks, poses[..., :2], system.report(values))
+        return to_whole_pixels(poses, experiment.look) if experiment.whole_pixels else poses
+
+    positions, (frames, masks, labels) = filming.videos(poses_at, split, first)
+    return Videos(frames, times, masks, positions, system.report(values), labels)
 
 
-def _blocks(experiment: Experiment, style: Style, seed: int) -> Iterator[tuple[str, int, Packed]]:
+def _blocks(filming: Filming) -> Iterator[tuple[str, int, Packed]]:
     """Each block's split, first row and videos, made on all cores with few blocks in memory."""
-    size = max(1, BLOCK_PIXELS // (experiment.frames * experiment.size**2))
+    experiment, traced = filming.experiment, filming.style.light is not None
+    plain = max(1, BLOCK_PIXELS // (experiment.frames * experiment.size**2))
+    size = 1 if traced else max(1, plain // 8) if filming.conditions else plain
     workers = min(os.cpu_count() or 1, 8)
-    waiting: deque[Future[tuple[str, int, Packed]]] = deque()
+    waiting: deque[Callable[[], tuple[str, int, Packed]]] = deque()
 
-    def build(split: str, first: int, scenes: np.ndarray) -> tuple[str, int, Packed]:
-        return split, first, pack(make_videos(experiment, style, scenes))
+    def build(index: int, first: int, scenes: np.ndarray) -> tuple[str, int, Packed]:
+        return SPLITS[index], first, pack(make_videos(filming, scenes, index, first))
 
     with ThreadPoolExecutor(workers) as pool:
         for index, split in enumerate(SPLITS):
             # One stream a split: the test videos do not depend on how many others there are.
-            random, count = np.random.default_rng([seed, index]), getattr(experiment, split)
+            random, count = np.random.default_rng([filming.seed, index]), getattr(experiment, split)
             scenes = np.empty(0)
             for first in progress(range(0, count, size), f"{experiment.name} {split}"):
                 if not len(scenes):
-                    scenes = sample_scenes(experiment, min(size * BLOCKS_SAMPLED, count - first), random)
-                waiting.append(pool.submit(build, split, first, scenes[:size]))
-                scenes = scenes[size:]
+                    scenes = sample_scenes(
+                        experiment, min(size * -(-plain * BLOCKS_SAMPLED // size), count - first), random
+                    )
+                job, scenes = functools.partial(build, index, first, scenes[:size]), scenes[size:]
+                # Mitsuba has threads of its own.
+                waiting.append(job if traced else pool.submit(job).result)
                 if len(waiting) > workers:
-                    yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+                    yield waiting.popleft()()
+        yield from (result() for result in waiting)
 
 
-def ensure_dataset(experiment: Experiment, style: Style, seed: int, folder: Path, path: Path | None = None) -> Path:
-    """The dataset with these settings, at `path` or in the cache `folder`. It is built if it is not there."""
+def ensure_dataset(config: Config, path: Path | None = None) -> Path:
+    """The dataset of a config's synthetic experiment, at `path` or in its cache. It is built if it is not there."""
+    experiment, style, folder = config.experiment, config.style, Path(config.data_dir).expanduser()
+    assert experiment is not None
     check_experiment(experiment)
-    if seed < 0:
-        raise Refusal("data_seed must not be negative.")
-    if style.euler_steps is not None and not 1 <= style.euler_steps <= 1000:
-        raise Refusal("style.euler_steps must lie from 1 to 1000.")
-    settings = {
-        "generator": GENERATOR_VERSION,
-        "experiment": asdict(experiment),
-        "style": asdict(style),
-        "seed": seed,
-    }
+    filming = Filming(experiment, style, config.data_seed, checked(config.conditions))
+    filming.check()
+    settings = {"generator": GENERATOR_VERSION, **asdict(filming)}
     # Jobs that share the cache wait for each other, so that a missing dataset is built once.
     lock = nullcontext() if path else FileLock(folder / f".{digest(settings)}.lock")
-    path = path or folder / f"{experiment.name}-{style.name}-{digest(settings)}.h5"
+    named = "+".join([style.name, *list(filming.conditions)[:3]])
+    path = path or folder / f"{experiment.name}-{named}-{digest(settings)}.h5"
     if stored_settings(path) == settings:
         return path
     path.parent.mkdir(parents=True, exist_ok=True)
     with lock:
         if stored_settings(path) != settings:
-            labels = {"experiment": experiment.name, "style": style.name}
+            strengths = " ".join(f"{name}={strength:g}" for name, strength in filming.conditions.items())
+            labels = {"experiment": experiment.name, "style": style.name, "conditions": strengths}
             with create_dataset(path, experiment.system, experiment.observed_frames, settings, **labels) as file:
-                for split, first, packed in _blocks(experiment, style, seed):
+                for split, first, packed in _blocks(filming):
                     write_videos(file, split, getattr(experiment, split), first, packed)
             write_contact_sheet(path)
     return path

@@ -33,6 +33,8 @@ class Videos:
     masks: np.ndarray | None = None
     positions: np.ndarray | None = None
     parameters: dict[str, np.ndarray] = field(default_factory=dict)
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
+    """Further arrays to store, which nothing here reads back."""
 
 
 class Dataset:
@@ -65,7 +67,9 @@ class Dataset:
     def labels(self) -> dict[str, str]:
         """What runs on this file are listed under."""
         experiment = self.text("experiment", self.path.stem)
-        return {"experiment": experiment, "style": self.text("style"), "dataset": self.path.name}
+        return {"experiment": experiment, "dataset": self.path.name} | {
+            name: self.text(name) for name in ("style", "conditions")
+        }
 
     @functools.cached_property
     def checksum(self) -> str:
@@ -202,6 +206,7 @@ def pack(videos: Videos) -> Packed:
     pictures = {"frames": videos.frames, "masks": videos.masks}
     numbers = {
         "times": videos.times,
+        **videos.labels,
         **{f"parameters/{name}": value for name, value in videos.parameters.items()},
     }
     if videos.positions is not None:

@@ -59,7 +59,7 @@ def backgrounds(poses: np.ndarray, size: int, look: Look, hard_edges: bool) -> n
 
 
 def render(
-    poses: np.ndarray, size: int, look: Look, hard_edges: bool = False, cue: str | None = None
+    poses: np.ndarray, size: int, look: Look, hard_edges: bool = False, cue: str | None = None, pattern: float = 0.0
 ) -> tuple[np.ndarray, np.ndarray]:
     """Frames (N, T, H, W, 3) and masks (N, T, H, W) of poses (N, T, K, 3). A later object hides an earlier one."""
     frames = np.repeat(backgrounds(poses, size, look, hard_edges)[:, None], poses.shape[1], axis=1)
@@ -81,6 +81,10 @@ def render(
         under, colour = pixels.take(where, axis=0), colours[index]
         if cue == "brightness":
             colour = np.minimum(np.broadcast_to(gain, touched.shape)[touched][:, None] * colour, 255)
+        if pattern:
+            # Checks of half the object's width, which turn with it.
+            along, across = (np.sin(2 * np.pi * one / zoom / look.width) for one in _local(dx, dy, turn))
+            colour = colour + pattern * (along * across)[touched][:, None].clip(0) * (255 - 2 * colour)
         pixels[where] = under + share[:, None] * (colour - under) + 0.5
         masks.reshape(-1)[where[share >= 0.5]] = index + 1
     return frames, masks

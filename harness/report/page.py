@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Template
 
 from harness.files import output_folder
+from harness.report.conditions import CHARACTERIZATION, VARIANT, condition_pages
 from harness.report.formats import write_csv, write_latex, write_markdown
 from harness.report.pictures import horizon_picture, run_pictures
 from harness.report.runs import Run, by_model, by_videos, find_runs
@@ -29,18 +30,22 @@ def _section(runs: list[Run], models: list[str]) -> dict[str, Any]:
 
 
 def write_report(folders: list[Path], out: Path) -> Path:
-    runs = find_runs(folders)
-    plain, varied = [run for run in runs if not run.variant], [run for run in runs if run.variant]
+    found = {folder: sorted(folder.rglob(CHARACTERIZATION)) for folder in folders}
+    runs = find_runs(folders, optional=[folder for folder in folders if found[folder]])
+    pages = [page for paths in found.values() for path in paths for page in condition_pages(path)]
+    plain, varied = [run for run in runs if not run.variant], [run for run in runs if run.variant not in ("", VARIANT)]
     summaries = [*headline(plain), *beside_the_study(plain), *ablations(varied)]
     groups = by_videos(plain)
     models = sorted({name for group in groups for name in by_model(group)})
     template = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"), autoescape=True)
     with output_folder(out, PAGE) as scratch:
         sections = [_section(group, models) for group in groups]
-        tables = [*summaries, *(section["table"] for section in sections)]
+        tables = [*summaries, *(table for table, _ in pages), *(section["table"] for section in sections)]
         write_csv(scratch / "scores.csv", runs)
         write_markdown(scratch / "scores.md", tables)
         write_latex(scratch / "scores.tex", tables)
         troubled = [run for run in runs if run.failure or run.metrics["failed_videos"]]
-        template.stream(summaries=summaries, sections=sections, troubled=troubled).dump(str(scratch / PAGE))
+        template.stream(summaries=summaries, pages=pages, sections=sections, troubled=troubled).dump(
+            str(scratch / PAGE)
+        )
     return out / PAGE

@@ -21,6 +21,11 @@ def _address(name: str, content: bytes) -> str:
     return f"data:{mimetypes.guess_type(name)[0]};base64,{base64.b64encode(content).decode()}"
 
 
+def figure_address(figure: Figure) -> str:
+    figure.savefig(content := io.BytesIO(), format="png", dpi=90)
+    return _address("figure.png", content.getvalue())
+
+
 def run_pictures(run: Run) -> list[tuple[str, str]]:
     """Captions and addresses. A link could pull a private file into the page."""
     paths = [path for name in PICTURES if (path := run.folder / name).is_file() and not path.is_symlink()]
@@ -46,5 +51,4 @@ def horizon_picture(entries: dict[str, Entry], models: list[str]) -> str | None:
     legend = axes.legend(lines.values(), lines, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
     for text in legend.get_texts():
         text.set_parse_math(False)
-    figure.savefig(content := io.BytesIO(), format="png", dpi=90)
-    return _address("horizon.png", content.getvalue())
+    return figure_address(figure)

@@ -1,6 +1,7 @@
 """Find saved runs, and group those that were scored on the same videos."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -98,8 +99,8 @@ def _read(path: Path) -> Run:
     return Run(path.parent, metrics)
 
 
-def find_runs(folders: list[Path]) -> list[Run]:
-    """The finished and the failed runs under the folders."""
+def find_runs(folders: list[Path], optional: Collection[Path] = ()) -> list[Run]:
+    """The finished and the failed runs under the folders. Only the `optional` ones may hold none."""
     paths = set()
     for folder in folders:
         failures = [path for path in folder.rglob(FAILURE) if is_failure(path) and not path.with_name(METRICS).exists()]
@@ -108,7 +109,7 @@ def find_runs(folders: list[Path]) -> list[Run]:
             for path in (*folder.rglob(METRICS), *failures)
             if not any(part[0] == "." for part in path.relative_to(folder).parts)
         ]
-        if not found:
+        if not found and folder not in optional:
             raise Refusal(f"{folder} holds no finished run.")
         paths |= {path.resolve() for path in found}
     return list(map(_read, sorted(paths)))

@@ -69,7 +69,7 @@ def mask_blobs(frame: np.ndarray, mask: np.ndarray) -> list[Blob]:
     ]
 
 
-def _plate(samples: list[np.ndarray]) -> np.ndarray:
+def empty_picture(samples: list[np.ndarray]) -> np.ndarray:
     """The empty scene: the median, mended where an object lingers in it."""
     plate, factor = median_picture(samples), min(1.0, np.sqrt(GHOST_SEARCH_PIXELS / samples[0][..., 0].size))
     small = np.array(
@@ -92,7 +92,7 @@ class Detector:
 
     def __init__(self, samples: list[np.ndarray]) -> None:
         stack = [_smooth(sample) for sample in samples]
-        self.plate = _plate(stack)
+        self.plate = empty_picture(stack)
         self._step = max(1, round(np.sqrt(self.plate.size / 3 / 1500)))
         changes = np.array([self._change(frame, self._exposed(frame))[::3, ::3] for frame in stack])
         self.threshold = max(LEAST_CHANGE, 2.2 * float(np.quantile(changes, 0.8)))

@@ -1,4 +1,4 @@
-"""Masks that the user supplies: a mask video, or the study's colour recipe."""
+"""Masks that the user chooses: a mask video, the study's colour recipe, or a change detector."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +10,11 @@ import numpy as np
 
 from harness.errors import Refusal
 from harness.tracking.align import grey
+from harness.tracking.blobs import empty_picture
 from harness.tracking.camera import SteadyClip
 from harness.video.clip import Rows
 from harness.video.decode import VIDEO_SUFFIXES, Recording
+from harness.video.detectors import DETECTORS, ChangeDetector
 
 
 class MaskSource(Protocol):
@@ -67,3 +69,18 @@ class ColourRange:
 
     def read(self, clip: SteadyClip, rows: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         return ((frame, self.mask(frame)) for frame in clip.read(rows))
+
+
+class Detected:
+    """What one of `DETECTORS` finds changed from the clip's empty scene."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.noise = name, 0.0
+        self.detector: ChangeDetector | None = None
+
+    def read(self, clip: SteadyClip, rows: Rows) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        if self.detector is None:
+            self.detector = DETECTORS[self.name](empty_picture(clip.samples))
+            self.noise = self.detector.noise(clip.samples[::3])
+        for frame in clip.read(rows):
+            yield frame, self.detector.mask(frame, self.noise)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from harness.tracking.masks import MaskSource
     from harness.video.decode import Recording
 
-MASK_SOURCES = ("auto", "video", "colour")
+MASK_SOURCES = ("auto", "video", "colour", "ssd", "ncc", "rank", "dct", "dct_rank")
 LISTS = {"scale": "X1,Y1,X2,Y2,METRES", "point": "X,Y", "colour_range": "R1,G1,B1,R2,G2,B2"}
 
 
@@ -91,13 +91,15 @@ class Options:
     def mask_source(self, video: Path) -> MaskSource | None:
         """None stands for automatic masks."""
         # This loads OpenCV and PyAV, which a bad option should not wait for.
-        from harness.tracking.masks import ColourRange, MaskVideo, mask_video_beside
+        from harness.tracking.masks import ColourRange, Detected, MaskVideo, mask_video_beside
 
         if self.colour_range is not None:
             ends = np.sort(np.reshape(self.colour_range, (2, 3)), axis=0).astype(int).tolist()
             return ColourRange(tuple(ends[0]), tuple(ends[1]))
         if self.masks == "auto":
             return None
+        if self.masks != "video":
+            return Detected(self.masks)
         path = mask_video_beside(video)
         if path is None:
             raise Refusal(f"--masks video: there is no {video.stem}_mask or masks video beside {video}.")

@@ -5,6 +5,7 @@ import numpy as np
 
 from harness.tracking.blobs import thick_parts
 from harness.video.background import background_behind, distance, grow
+from harness.video.exposure import levelled
 from harness.video.foreground import largest_blobs
 
 
@@ -23,6 +24,7 @@ def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.
 
 def segment(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Masks (T, H, W) of what differs from the scene near poses (T, 3). Only these frames' pixels are used."""
+    frames = levelled(frames)
     near = outlines(poses, 1.15 * size + 1, frames.shape[1:])
     change = distance(frames, background_behind(frames, near)) * grow(near, 1)
     usual = np.quantile(change[near], 0.8) if near.any() else 0

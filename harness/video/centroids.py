@@ -5,6 +5,7 @@ from scipy import ndimage
 
 from harness.physics.system import System
 from harness.video.background import distance, grow
+from harness.video.occlusion import behind_occluders
 
 FEWEST_WHOLE_FRAMES = 6
 
@@ -60,9 +61,14 @@ def mattes(frames: np.ndarray, masks: np.ndarray, plate: np.ndarray, objects: in
     return np.stack([matte(frames, masks == k, plate) * np.isin(masks, (0, k)) for k in range(1, objects + 1)], axis=1)
 
 
-def locate_objects(weights: np.ndarray) -> np.ndarray:
-    """Centres (T, K, 2) of objects in weights (T, K, H, W); NaN where another hides part of one, and so shifts it."""
+def locate_objects(weights: np.ndarray, rigid: bool = True) -> np.ndarray:
+    """Centres (T, K, 2) of objects in weights (T, K, H, W); NaN where another hides part of one, and so shifts it.
+
+    A lone object that is `rigid`, and so keeps its size, is also placed where the scene hides part of it.
+    """
     centres = np.stack([locate(one) for one in weights.swapaxes(0, 1)], axis=1)
+    if weights.shape[1] == 1 and rigid:
+        return behind_occluders(weights[:, 0], centres[:, 0])[0][:, None]
     if weights.shape[1] > 1:
         solid = weights > 0.3 * weights.max(axis=(0, 2, 3), keepdims=True)
         grown = grow(solid.reshape(-1, *solid.shape[2:]), 1).reshape(solid.shape)
@@ -74,6 +80,11 @@ def locate_objects(weights: np.ndarray) -> np.ndarray:
     return centres
 
 
+def hiding_pixels(weights: np.ndarray) -> np.ndarray:
+    """The pixels (H, W) of whatever stands in front of a lone object, given its weights (T, H, W)."""
+    return behind_occluders(weights, locate(weights))[1]
+
+
 def with_prominence(centres: np.ndarray, change: np.ndarray) -> np.ndarray:
     """Centres (..., 2) with a third column: the radius of a full disc that equals the `change` (..., H, W)."""
     return np.concatenate([centres, np.sqrt(change.sum(axis=(-1, -2)) / np.pi)[..., None]], axis=-1)
@@ -81,7 +92,7 @@ def with_prominence(centres: np.ndarray, change: np.ndarray) -> np.ndarray:
 
 def read_track(system: System, weights: np.ndarray, frames: np.ndarray, plate: np.ndarray) -> np.ndarray:
     """What a fit of `system` needs from one video, (T, K, 2 or 3), given its objects' weights (T, K, H, W)."""
-    centres = locate_objects(weights)
+    centres = locate_objects(weights, rigid=not system.cue)
     if system.cue is None:
         return centres
     return with_prominence(centres, (grow(weights[:, 0], 1) * distance(frames, plate) / 255)[:, None])

@@ -7,6 +7,7 @@ from scipy import ndimage
 from harness.physics.system import System
 from harness.video.background import MOST_SAMPLES, background_behind, distance
 from harness.video.centroids import locate
+from harness.video.exposure import levelled
 from harness.video.mosaic import spread
 from harness.video.palette import coloured_masks
 
@@ -110,6 +111,7 @@ def empty_scene(frames: np.ndarray, system: System) -> np.ndarray:
 
 def find_masks(frames: np.ndarray, system: System) -> np.ndarray:
     """Masks (T, H, W) of the system's objects, from these frames alone."""
+    frames = levelled(frames)
     plate = empty_scene(frames, system)
     if system.objects > 1:
         return coloured_masks(frames, plate, system.objects)

@@ -1,0 +1,1 @@
+chromatic_aberration: 0.5

@@ -1,0 +1,1 @@
+compression: 0.5

@@ -1,0 +1,1 @@
+distortion: 0.5

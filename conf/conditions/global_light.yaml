@@ -1,0 +1,1 @@
+global_light: 0.5

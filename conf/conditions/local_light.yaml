@@ -1,0 +1,1 @@
+local_light: 0.5

@@ -1,0 +1,1 @@
+motion_blur: 0.5

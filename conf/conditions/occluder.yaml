@@ -1,0 +1,1 @@
+occluder: 0.5

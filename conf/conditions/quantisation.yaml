@@ -1,0 +1,1 @@
+quantisation: 0.5

@@ -1,0 +1,1 @@
+response: 0.5

@@ -1,0 +1,1 @@
+shot_noise: 0.5

@@ -1,0 +1,1 @@
+textured_background: 0.5

@@ -1,0 +1,1 @@
+textured_object: 0.5

@@ -1,0 +1,1 @@
+thermal_noise: 0.5

@@ -1,0 +1,1 @@
+vignetting: 0.5

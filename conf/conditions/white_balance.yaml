@@ -1,0 +1,1 @@
+white_balance: 0.5

@@ -1,0 +1,1 @@
+"""Imaging conditions for synthetic videos: the scene, the camera, and a path tracer."""
