@@ -40,9 +40,9 @@ class Training:
         seen = np.argwhere(tracks.seen.all(axis=-1))
         if not len(seen):
             raise Failure("PAIG has nothing to learn: no frame shows all the objects.")
-        views = np.random.default_rng(self.descent.seed).permutation(seen)
-        whole = np.abs(clipping[tuple(views.T)]).max(axis=(1, 2)) < 0.1
-        views = tuple(views[np.argsort(~whole, kind="stable")][: min(IMITATED_FRAMES, whole.sum() or len(views))].T)
+        drawn = np.random.default_rng(self.descent.seed).permutation(seen)
+        whole = np.abs(clipping[tuple(drawn.T)]).max(axis=(1, 2)) < 0.1
+        views = tuple(drawn[whole | ~whole.any()][:IMITATED_FRAMES].T)
         frames = self.observations.frames[views]
         self.network.decoder.open.assign(1 - plain.hiding(self.observations.frames).astype(np.float32))
         self.network.decoder.imitate(frames / 255, plain.encode(frames[None])[1][0], tracks.positions[views])

@@ -69,7 +69,7 @@ def find_start(observations: Observations, settings: Settings, scenes: np.ndarra
     hiding = np.zeros(plates.shape[:-1])
     if system.objects == 1 and not system.cue and settings.guided_object:
         hiding = np.array([hiding_pixels(video[:, 0]) for video in shares])
-    mass, occluded = np.array([video.sum(axis=(1, 2, 3)) for video in shares]), hiding.any(axis=(1, 2))
+    mass, occluded = np.array([video.sum(axis=(1, 2, 3)) for video in shares]), hiding.sum(axis=(1, 2)) > 0
     whole = ~occluded[:, None] | (mass > 0.9 * mass.max(axis=1, keepdims=True))
     if scenes is None:
         noise = np.where(np.isnan(phase[:, 0]), np.where(occluded, OCCLUDED_NOISE, MATTE_NOISE), ROUNDING_NOISE)

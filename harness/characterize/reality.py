@@ -31,7 +31,7 @@ def _agreement(simulated: dict[str, float], filmed: dict[str, float]) -> dict[st
 
 
 def _over_conditions(curves: list[Curves], measure: str) -> dict[str, list[float]]:
-    values = defaultdict(list)
+    values: dict[str, list[float]] = defaultdict(list)
     for condition in (condition for each in curves for condition in each[measure].values()):
         for name, curve in condition.items():
             values[name] += [LOST if value == "failed" else value for value in curve[1:] if value is not None]

@@ -83,7 +83,7 @@ class Filming:
         if not blur:
             return picture(poses), masks, {}
         moments = blur * self.experiment.dt * ((np.arange(EXPOSURE_STEPS) + 0.5) / EXPOSURE_STEPS - 0.5)
-        return sum(picture(poses_at(moment)) for moment in moments) / np.float32(EXPOSURE_STEPS), masks, {}
+        return np.mean([picture(poses_at(moment)) for moment in moments], axis=0), masks, {}
 
     def _traced(self, poses: np.ndarray) -> Pictures:
         from harness.imaging.tracer import Tracer

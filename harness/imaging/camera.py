@@ -80,6 +80,6 @@ def compression(shot: Shot, strength: float, chance: Chance) -> None:
         stream = container.add_stream("libx264", 30, options, width=shot.size + odd, height=shot.size + odd)
         for picture in (*(av.VideoFrame.from_ndarray(one, "rgb24") for one in pictures), None):
             container.mux(stream.encode(picture))
-    with av.open(io.BytesIO(content.getvalue()), format="h264") as container:
-        for frame, decoded in zip(shot.frames, container.decode(video=0), strict=True):
+    with av.open(io.BytesIO(content.getvalue()), "r", format="h264") as coded:
+        for frame, decoded in zip(shot.frames, coded.decode(video=0), strict=True):
             frame[:] = decoded.to_ndarray(format="rgb24")[: shot.size, : shot.size] / 255

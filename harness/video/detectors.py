@@ -13,7 +13,6 @@ import numpy as np
 
 PATCH = 7
 NOISE_VARIANCE = 40.0
-SHARE_OF_PEAK = 0.35
 
 
 def _grey(picture: np.ndarray) -> np.ndarray:
@@ -36,6 +35,7 @@ class ChangeDetector(ABC):
     """Pictures are uint8 (H, W, 3). A score of `least` or less is never a change."""
 
     least: float
+    share_of_peak = 0.35
 
     @abstractmethod
     def __init__(self, reference: np.ndarray) -> None: ...
@@ -51,10 +51,12 @@ class ChangeDetector(ABC):
     def mask(self, frame: np.ndarray, noise: float) -> np.ndarray:
         """uint8 (H, W): the outlines that changed most, filled, less the patch's own reach."""
         score = self.score(frame)
-        changed = (score > max(noise, SHARE_OF_PEAK * score.max())).view(np.uint8)
+        changed = (score > max(noise, self.share_of_peak * score.max())).view(np.uint8)
         changed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
-        cv2.drawContours(changed, cv2.findContours(changed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, 1, -1)
-        return cv2.erode(changed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (PATCH - 2, PATCH - 2)))
+        # An outline has gaps wherever the background happened to slope the same way.
+        for contour in cv2.findContours(changed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            cv2.fillConvexPoly(changed, cv2.convexHull(contour), 1)
+        return cv2.erode(changed, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (PATCH, PATCH)))
 
 
 class SquaredDifferences(ChangeDetector):
@@ -93,7 +95,7 @@ class CrossCorrelation(ChangeDetector):
 class RankOrder(ChangeDetector):
     """The disorder between each pixel and its neighbours two pixels away."""
 
-    least = 3.0
+    least, share_of_peak = 3.0, 0.2
 
     def __init__(self, reference: np.ndarray) -> None:
         self.reference = self._differences(reference)
@@ -138,7 +140,7 @@ class Cosines(ChangeDetector):
 class RankedCosines(Cosines):
     """The disorder among those coefficients."""
 
-    least = 1.0
+    least, share_of_peak = 1.0, 0.2
 
     def _features(self, picture: np.ndarray) -> list[np.ndarray]:
         return [a - b for a, b in itertools.combinations(super()._features(picture), 2)]
