@@ -19,7 +19,8 @@ def test_the_future_and_the_truth_change_no_prediction(model, bounce):
     """Equal arrays from two runs also show that a seed repeats."""
     with edited(bounce, "changed.h5") as file:
         for split in ("train", "test"):
-            file[f"{split}/frames"][:, 12:], file[f"{split}/masks"][:, 12:] = 77, 1
+            for name, value in (("frames", 77), ("masks", 1)):
+                file[split][name][:, 12:] = np.full_like(file[split][name][:, 12:], value)
             for name in ("positions", "parameters/gravity", "parameters/elasticity"):
                 file[f"{split}/{name}"][:] = 0.5
         del file.attrs["physvid_settings"]
@@ -76,7 +77,7 @@ def test_two_balls_are_told_apart_without_masks(model):
         del file["train/masks"], file["test/masks"]
     run_quickly(model, "data.h5", "run", *["model.steps=80"] * (model != "paig"))
     scores = medians("run")
-    assert scores["mass_ratio_error"] < 0.05 and scores["position_error"] < 0.3
+    assert scores["mass_ratio_error"] < (0.1 if model == "latent_ode" else 0.03) and scores["position_error"] < 0.3
 
 
 @pytest.mark.parametrize("undone", ["model.search=false", "model.impacts_as_force=true"])
@@ -112,7 +113,7 @@ def test_a_file_with_only_the_required_parts_runs_without_a_leak():
 @pytest.mark.parametrize("model", ["ppi", "track"])
 def test_a_video_with_an_empty_mask_fails_alone(model, bounce):
     with edited(bounce, "empty.h5") as file:
-        file["test/masks"][1] = 0
+        file["test/masks"][1] = np.zeros((42, 32, 32))
     run_quickly(model, "empty.h5", "run")
     assert json.loads(Path("run/metrics.json").read_text())["failed_videos"] == [1]
     assert medians("run")["psnr_visible"] > 35

@@ -9,7 +9,7 @@ from harness.video.background import MOST_SAMPLES, background_behind, distance
 from harness.video.centroids import locate
 from harness.video.exposure import levelled
 from harness.video.mosaic import spread
-from harness.video.palette import coloured_masks
+from harness.video.palette import coloured_masks, moving_colours
 
 
 def largest_blobs(masks: np.ndarray) -> np.ndarray:
@@ -102,8 +102,7 @@ def empty_scene(frames: np.ndarray, system: System) -> np.ndarray:
     if system.cue:
         masks: np.ndarray | None = np.broadcast_to(_pulsing_region(frames), frames.shape[:-1])
     elif system.objects > 1:
-        # A slow object leaves a trace in the median, which the first masks are good enough to remove.
-        masks = coloured_masks(frames, np.median(frames, axis=0), system.objects)
+        masks = moving_colours(frames, system.objects)
     else:
         masks = lingering_masks(frames)
     return np.median(frames, axis=0).astype(np.float32) if masks is None else background_behind(frames, masks)
