@@ -77,6 +77,12 @@ class Observations:
         masks = None if self.masks is None else self.masks[rows]
         return replace(self, frames=self.frames[rows], times=self.times[rows], masks=masks)
 
+    def continued(self, system: System, scenes: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The poses of packed scenes (N, P) at later `times`. Euler steps go by frames, so they start early."""
+        if not isinstance(system, Stepped):
+            return system.simulate(scenes, times)
+        return system.simulate(scenes, np.hstack([self.times, times]))[:, -times.shape[1] :]
+
 
 @dataclass(frozen=True)
 class Prediction:

@@ -53,11 +53,11 @@ class Encoder(layers.Layer):
         if len(start.palette) > 1:
             matrices = ops.convert_to_tensor(start.contrast * self.unmixing)
             shares = sum(difference[:, None, :, :, channel] * matrices[channel] for channel in range(3))
-        masks = ops.relu(shares - start.noise / start.contrast) * 2 * keras.activations.sigmoid(logits)
+        masks = ops.relu(shares - start.noise / start.contrast)
         if not self.cued:
-            masks = masks * self._near_peak(
-                ops.stop_gradient(masks) * (SHADOW_SALIENCE + _solidity(frames, plate))[:, None]
-            )
+            # The U-Net has no say in this choice: it gets no gradient from it, and could stray to a patch of noise.
+            masks = masks * self._near_peak(masks * (SHADOW_SALIENCE + _solidity(frames, plate))[:, None])
+        masks = masks * 2 * keras.activations.sigmoid(logits)
 
         mass = ops.sum(masks, axis=(2, 3)) + 1e-6
         x = ops.sum(ops.sum(masks, axis=2) * (ops.arange(width, dtype="float32") + 0.5), axis=-1) / mass

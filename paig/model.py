@@ -129,7 +129,7 @@ class PAIG(Model):
             if self.rollout is not None:
                 return self._rolled(self.rollout, tracks.positions, observations.times, times)
         scenes = fit_states(self.system, self.population, tracks)[0]
-        poses = self.system.simulate(scenes, times)
+        poses = observations.continued(self.system, scenes, times)
         return Prediction.of_scenes(self.system, scenes, poses, self.render(poses))
 
     def _rolled(self, rollout: Rollout, track: np.ndarray, observed: np.ndarray, times: np.ndarray) -> Prediction:

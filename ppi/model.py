@@ -90,7 +90,7 @@ class PPI(Model):
         if self.fitted != _fingerprint(observations):
             self.fit(observations)
         system = self._system(observations)
-        poses = system.simulate(self.scenes, times)
+        poses = observations.continued(system, self.scenes, times)
         return Prediction.of_scenes(system, self.scenes, poses, self.render(poses))
 
     def render(self, states: np.ndarray) -> np.ndarray:

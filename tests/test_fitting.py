@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
+from harness.model import Observations
 from harness.physics import get_system
 from harness.physics.drawing import readings
 from harness.physics.fit import fit_tracks
-from harness.physics.lattice import lattice_phase, snap
+from harness.physics.lattice import centred, lattice_phase, snap
 from harness.physics.least_squares import Tracks
 from harness.physics.population import fit_population
-from harness.physics.views import Slanted
+from harness.physics.views import Slanted, Stepped
 from tests.test_physics import SCENES
 
 TIMES = np.arange(40) * 0.15
@@ -61,6 +62,23 @@ def test_a_slanted_view_is_undone():
     tracks = tracks_of(system, scene)
     assert fit_tracks(system, tracks).scenes[0, 0] == pytest.approx(9, rel=0.01)
     assert fit_tracks(system.inner, tracks).scenes[0, 0] != pytest.approx(9, rel=0.05)
+
+
+def test_euler_steps_continue_through_the_observed_frames():
+    system = Stepped(get_system("thrown_ball"), 5)
+    scenes, seen = system.pack(SCENES["thrown_ball"])[None], Observations(system, np.empty(1), TIMES[None, :12])
+    whole = system.simulate(scenes, TIMES[None])
+    np.testing.assert_array_equal(seen.continued(system, scenes, TIMES[None, 12:]), whole[:, 12:])
+
+
+def test_a_centred_scene_rounds_to_its_track():
+    system = get_system("sliding_block")
+    track = tracks_of(system, system.pack(dict(acceleration=0.48, x=3.37, y=9.2)), noise=0)
+    track.positions[:] = np.floor(track.positions)
+    fit = fit_tracks(system, track, 0.3)
+    scene = centred(system, fit.scenes[0], fit.free[0], track)
+    assert np.abs(track.errors(system.simulate(scene[None], track.times))).max() <= 0.5
+    assert scene[0] == pytest.approx(0.48, rel=0.01)
 
 
 def test_only_whole_pixel_tracks_are_snapped():

@@ -54,6 +54,13 @@ def test_blog_style_has_hard_edges_whole_pixels_and_euler_steps():
     np.testing.assert_array_equal(data["test/positions"][0, :7, 0, 1], np.floor(29 - 0.99 * 26 + fallen) + 0.5)
 
 
+def test_other_constants_with_the_same_product_give_the_same_block():
+    friction = np.tan(np.pi / 13) - (np.tan(np.pi / 13) - 0.2) / 2
+    other = ["experiment.constants.gravity=19.62", f"experiment.constants.friction={friction}"]
+    first, second = (arrays(make_dataset(f"{len(one)}.h5", "sliding_block", *one)) for one in ([], other))
+    np.testing.assert_array_equal(first["test/frames"], second["test/frames"])
+
+
 def test_an_inclined_block_can_slide_left():
     flags = ["experiment.constants.inclined=true", "experiment.constants.leftwards=true"]
     data = arrays(make_dataset("data.h5", "sliding_block", *flags))

@@ -58,6 +58,7 @@ grids:
       learned velocity, no search: [model.learned_velocity=true, model.track_steps=1000, model.search=false]
       published optimiser: [model.rmsprop=true, model.learning_rate=0.0003, model.joint_rate=0.0003, model.reconstruction_weight=3]
       whole pixels: [style=blog]
+      trained on the test videos: [experiment.train=0]
   - models: [paig]
     experiments: [bouncing_ball]
     seeds: ${seeds}
