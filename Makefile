@@ -4,14 +4,15 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed-$(or $(EXTRAS),base)
 SYNTHETIC := pendulum sliding_block bouncing_ball thrown_ball
 MODELS := background static track ppi paig
-PAPER_STEPS ?= 500
+PAPER_STEPS ?= 250
 SUITE_OPTIONS = $(if $(RAW),--raw "$$RAW") $(if $(JOBS),--jobs $(JOBS)) $(OVERRIDES)
+ENCODERS := facebook/dinov2-small facebook/vit-mae-base google/siglip2-base-patch16-224
 comma := ,
 
 # The shell reads RAW from the environment, so that any folder name works.
 export RAW
 
-.PHONY: setup test demo synthetic real benchmark benchmark-full benchmark-paper ablations bench
+.PHONY: setup test demo synthetic real benchmark benchmark-full benchmark-paper ablations bench latents
 
 setup: $(INSTALLED)
 
@@ -54,3 +55,19 @@ ablations: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks.speed $(ONLY)
+
+# An encoder whose weights cannot be downloaded is named in the report, and stops nothing.
+latents:
+	$(MAKE) setup EXTRAS=all
+	runs=runs/latents-$$(date +%Y%m%d-%H%M%S)-$$$$; \
+	for experiment in pendulum bouncing_ball; do \
+		data=$$($(BIN)/physvid generate $$experiment) || exit; \
+		for model in ppi paig; do \
+			$(BIN)/python -m harness.run model=$$model dataset=$$data test_videos=5 out=$$runs/fits/$$experiment-$$model && \
+			$(BIN)/physvid latents $$runs/fits/$$experiment-$$model --video 2 --out $$runs/latents/$$experiment-$$model || exit; \
+		done; \
+		for encoder in $(ENCODERS); do \
+			$(BIN)/physvid latents $$data --video 2 --encoder $$encoder --out $$runs/latents/$$experiment-$${encoder#*/}; \
+		done; \
+	done; \
+	$(BIN)/physvid report $$runs/latents --out reports/latents

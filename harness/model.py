@@ -147,7 +147,11 @@ class Model(ABC):
         raise NotImplementedError
 
     def encode(self, frames: np.ndarray) -> np.ndarray:
-        """Optional: latent features (N, T, D) of frames (N, T, H, W, 3)."""
+        """Optional: the latent state (N, T, D) of frames (N, T, H, W, 3): each object's x, y and any prominence."""
+        raise NotImplementedError
+
+    def features(self, frames: np.ndarray) -> np.ndarray:
+        """Optional: the encoder's inner feature maps (N, T, C, h, w)."""
         raise NotImplementedError
 
 

@@ -4,8 +4,10 @@ import ctypes
 import os
 import platform
 import sys
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context, parent_process
+from contextlib import contextmanager
+from multiprocessing import active_children, get_context, parent_process
 from threading import Thread
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENCV_FOR_THREADS_NUM")
@@ -19,7 +21,7 @@ def tune_process() -> None:
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each training step hands its arrays back to the kernel, and pays a page fault for each page anew.
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**25)
-        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**27)
+        ctypes.CDLL(None).mallopt(M_TRIM_THRESHOLD, 2**30)
 
 
 def peak_megabytes() -> float | None:
@@ -45,3 +47,14 @@ def _start_child(environment: dict[str, str]) -> None:
 def child_process(count: int = 1, environment: dict[str, str] | None = None) -> ProcessPoolExecutor:
     """Fresh interpreters to run functions in, which do not outlive this one even if this one is killed."""
     return ProcessPoolExecutor(count, get_context("spawn"), _start_child, (environment or {},))
+
+
+@contextmanager
+def helper_process() -> Iterator[ProcessPoolExecutor]:
+    """A child that works beside this process, and that neither a refusal nor the exit waits for."""
+    with child_process() as helper:
+        try:
+            yield helper
+        finally:
+            for child in active_children():
+                child.terminate()

@@ -53,7 +53,7 @@ def _readable(checkpoint: str) -> Iterator[None]:
         raise Refusal(f"checkpoint: {checkpoint} is damaged ({error!r}).") from error
 
 
-def _with_checkpoint(config: Config, dataset: Dataset) -> Config:
+def restore(config: Config, dataset: Dataset) -> Config:
     """The config with the model settings that its checkpoint was trained with."""
     card_path = Path(str(config.checkpoint)) / CHECKPOINT / CARD
     if not card_path.is_file():
@@ -100,7 +100,7 @@ def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any
     with open_dataset(dataset_path) as dataset, new_run(folder) as scratch:
         if config.checkpoint:
             with _readable(config.checkpoint):
-                config = _with_checkpoint(config, dataset)
+                config = restore(config, dataset)
         dataset.check_readable("test", config.test_videos)
         dataset.times("test", config.test_videos)
         model = load_model(config.model, config.seed, config.device)

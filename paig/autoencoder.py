@@ -75,6 +75,14 @@ class Autoencoder:
             *frames.shape[:2], *masks.shape[1:]
         )
 
+    def features(self, frames: np.ndarray) -> np.ndarray:
+        """The U-Net's deepest feature maps (T, C, h, w) of uint8 frames."""
+        inputs = (
+            self.encoder.unet_input(ops.convert_to_tensor(part / np.float32(255))) for part in self._parts(frames)
+        )
+        maps = [ops.convert_to_numpy(ops.cast(self.encoder.unet.levels(part)[-1], "float32")) for part in inputs]
+        return np.concatenate(maps).transpose(0, 3, 1, 2)
+
     def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """uint8 frames (T, H, W, 3) of poses (T, K, ·), with `offset` added to the scene. NaN draws no object."""
         poses = np.concatenate([snap(poses[..., :2], self.phase), poses[..., 2:]], axis=-1)

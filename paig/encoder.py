@@ -43,16 +43,19 @@ class Encoder(layers.Layer):
         self.unet, self.start, self.cued = UNet(channels, len(start.palette), precision), start, cued
         self.unmixing = (255 * unmixing(start.palette, 255 * start.plate)).transpose(3, 2, 0, 1).astype(np.float32)
 
+    def unet_input(self, frames: Tensor) -> Tensor:
+        """Each pixel's difference from the empty scene, its length, and that scene."""
+        plate = ops.convert_to_tensor(self.start.plate, "float32")
+        difference = (frames - plate) / self.start.contrast
+        change = ops.sqrt(ops.sum(ops.square(difference), axis=-1, keepdims=True))
+        return ops.concatenate([difference, change, plate + 0 * frames], axis=-1)
+
     def call(self, frames: Tensor) -> tuple[Tensor, Tensor]:
-        start, (height, width) = self.start, frames.shape[1:3]
-        plate = ops.convert_to_tensor(start.plate, "float32")
-        difference = (frames - plate) / start.contrast
-        change = ops.sqrt(ops.sum(ops.square(difference), axis=-1))
-        logits = self.unet(ops.concatenate([difference, change[..., None], plate + 0 * frames], axis=-1))
-        shares = change[:, None]
+        start, (height, width), seen = self.start, frames.shape[1:3], self.unet_input(frames)
+        logits, shares, plate = self.unet(seen), seen[:, None, :, :, 3], ops.convert_to_tensor(start.plate, "float32")
         if len(start.palette) > 1:
             matrices = ops.convert_to_tensor(start.contrast * self.unmixing)
-            shares = sum(difference[:, None, :, :, channel] * matrices[channel] for channel in range(3))
+            shares = sum(seen[:, None, :, :, channel] * matrices[channel] for channel in range(3))
         masks = ops.relu(shares - start.noise / start.contrast)
         if not self.cued:
             # The U-Net has no say in this choice: it gets no gradient from it, and could stray to a patch of noise.
@@ -89,6 +92,9 @@ class DenseEncoder(layers.Layer):
         self.middle = self.half * (not angle)
         self.hidden = [layers.Dense(200, activation="relu", dtype=precision) for _ in range(2)]
         self.head = layers.Dense(len(self.half), activation="tanh")
+
+    def unet_input(self, frames: Tensor) -> Tensor:
+        return frames
 
     def call(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         # A softmax against a background logit of 1.

@@ -155,6 +155,10 @@ class PAIG(Model):
             track = self.network.track(Observations(self.system, frames, np.zeros(frames.shape[:2])))[0]
         return track.positions.reshape(*frames.shape[:2], -1)
 
+    def features(self, frames: np.ndarray) -> np.ndarray:
+        with self._placed():
+            return np.array([self.network.features(video) for video in frames])
+
     def _weights(self) -> dict[str, Any]:
         layers = [*self.network.layers, *([] if self.rollout is None else [self.rollout])]
         return {f"weight_{n}": weight for n, weight in enumerate(one for layer in layers for one in layer.weights)}

@@ -36,11 +36,16 @@ class UNet(layers.Layer):
         self.narrow = [layers.Conv2D(size, 1, **same) for size in sizes[1::-1]]
         self.head = layers.Conv2D(objects, 1, kernel_initializer="zeros", **same)
 
-    def call(self, pictures: Tensor) -> Tensor:
+    def levels(self, pictures: Tensor) -> list[Tensor]:
+        """The feature maps on the way down."""
         hidden, skips = _padded(pictures, 2), []
         for level, convolution in enumerate(self.down):
             hidden = convolution(ops.max_pool(hidden, 2, 2) if level else hidden)
             skips.append(hidden)
+        return skips
+
+    def call(self, pictures: Tensor) -> Tensor:
+        hidden = (skips := self.levels(pictures))[-1]
         for narrow, convolution, skip in zip(self.narrow, self.up, skips[1::-1], strict=True):
             hidden = convolution(ops.image.resize(narrow(hidden), skip.shape[1:3], "nearest") + skip)
         return _logits(self.head(hidden), pictures)
@@ -61,11 +66,15 @@ class PublishedUNet(layers.Layer):
         self.narrow = [layers.Conv2D(size, 1, **same) for size in sizes[-2::-1]]
         self.head = layers.Conv2D(objects, 1, **same)
 
-    def call(self, pictures: Tensor) -> Tensor:
+    def levels(self, pictures: Tensor) -> list[Tensor]:
         hidden, skips = _padded(pictures, len(self.up)), []
         for level, (first, second) in enumerate(self.down):
             hidden = second(first(ops.max_pool(hidden, 2, 2) if level else hidden))
             skips.append(hidden)
+        return skips
+
+    def call(self, pictures: Tensor) -> Tensor:
+        hidden = (skips := self.levels(pictures))[-1]
         for narrow, (first, second), skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
             hidden = second(first(ops.concatenate([_doubled(narrow(hidden)), skip], axis=-1)))
         return _logits(self.head(hidden), pictures)

@@ -52,9 +52,7 @@ class Network(nn.Module):
         dtype = torch.bfloat16 if self.half_precision and points.is_cpu else torch.float32
         hidden = Features.apply(points, self.frequencies, dtype)
         for index, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
-            if index:
-                # Far below 0 an activation is denormal in full precision, which slows a step tenfold.
-                hidden = self.activation(hidden.clamp(min=-20) if dtype is torch.float32 else hidden)
+            hidden = self.activation(hidden) if index else hidden
             if len(hidden) == 1:
                 hidden = torch.addmm(bias[0].to(dtype), hidden.squeeze(0), weight[0].to(dtype)).unsqueeze(0)
             else:

@@ -9,4 +9,4 @@ grids:
   - models: [paig_paper]
     experiments: ${experiments}
     styles: [blog]
-    overrides: ["model.joint_steps=${oc.env:PAPER_STEPS,500}"]
+    overrides: ["model.joint_steps=${oc.env:PAPER_STEPS,250}"]

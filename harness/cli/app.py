@@ -2,7 +2,7 @@
 
 import typer
 
-from harness.cli import benchmark, doctor, recordings
+from harness.cli import benchmark, doctor, latents, recordings
 from harness.errors import refusals_as_messages
 from harness.processes import tune_process
 
@@ -23,6 +23,8 @@ for command in (
     benchmark.benchmark,
     benchmark.characterize,
     benchmark.report,
+    latents.latents,
+    latents.slowmo,
     doctor.doctor,
 ):
     app.command()(command)

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from harness.cli.helper import helper_process
+from harness.cli.helper import preload
 from harness.errors import Refusal
+from harness.processes import helper_process
 
 SYSTEMS = "pendulum, sliding_block, bouncing_ball, thrown_ball or oscillator."
 Video = Annotated[Path, Argument(exists=True, help="A video, or a folder of numbered pictures.")]
@@ -62,7 +63,8 @@ def measure(
     from harness.files import fresh_folder
 
     options, out = _options(context), out or fresh_folder(Path("measurements"), video.stem)
-    with helper_process(refine) as helper:
+    with helper_process() as helper:
+        helper.submit(preload, refine)
         from harness.measure.pipeline import measure_with
 
         print(measure_with(helper, video, system, out, refine, options))

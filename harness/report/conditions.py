@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from harness.errors import Refusal
 from harness.files import read_json
 from harness.report.pictures import figure_address
-from harness.report.tables import NONE, Table, figure
+from harness.report.tables import NONE, Page, Table, figure
 
 CHARACTERIZATION, FORMAT = "characterization.json", 1
 VARIANT = "characterize"
@@ -25,8 +25,6 @@ PAPER_KINDS = {
 }
 PAPER_LIGHTS = {"daylight": (0.6691, 0.6472), "night": (0.2386, 0.2550), "fog": (0.4618, 0.5429)}
 """Simulated and real ρ in Table 2 of the paper."""
-Page = tuple[Table, list[str]]
-"""A table and the addresses of its pictures."""
 
 
 def _numbers(curve: list[Any]) -> np.ndarray:

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 
 import numpy as np
+import rich.console
+import rich.table
 
 from harness.report.runs import Run, median
 from harness.report.tables import HEADINGS, Table, error_names
@@ -35,6 +37,15 @@ def write_csv(path: Path, runs: list[Run]) -> None:
             failed = None if run.failure else len(run.metrics["failed_videos"])
             more = [run.variant, run.metrics.get("peak_megabytes"), run.failure]
             writer.writerow(map(_as_text, [*facts, failed, *medians, *more]))
+
+
+def print_tables(tables: list[Table]) -> None:
+    console = rich.console.Console(markup=False, emoji=False, highlight=False, width=140)
+    for table in tables:
+        grid = rich.table.Table(*table.rows[0], box=None)
+        for row in table.rows[1:]:
+            grid.add_row(*row)
+        console.print(f"{table.title}. {table.note}", grid, "", sep="\n")
 
 
 def _markdown(text: str) -> str:

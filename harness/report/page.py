@@ -8,8 +8,9 @@ from jinja2 import Template
 from harness.files import output_folder
 from harness.report.conditions import CHARACTERIZATION, VARIANT, condition_pages
 from harness.report.formats import write_csv, write_latex, write_markdown
+from harness.report.latents import LATENTS, LEFT_OUT, latent_pages
 from harness.report.pictures import horizon_picture, run_pictures
-from harness.report.runs import Run, by_model, by_videos, find_runs
+from harness.report.runs import Run, by_model, by_videos, files_under, find_runs
 from harness.report.summaries import ablations, beside_the_study, headline
 from harness.report.tables import scores_table
 
@@ -30,9 +31,11 @@ def _section(runs: list[Run], models: list[str]) -> dict[str, Any]:
 
 
 def write_report(folders: list[Path], out: Path) -> Path:
-    found = {folder: sorted(folder.rglob(CHARACTERIZATION)) for folder in folders}
+    found = {folder: files_under(folder, CHARACTERIZATION, LATENTS, LEFT_OUT) for folder in folders}
     runs = find_runs(folders, optional=[folder for folder in folders if found[folder]])
-    pages = [page for paths in found.values() for path in paths for page in condition_pages(path)]
+    paths = sorted({path for each in found.values() for path in each})
+    pages = [page for path in paths if path.name == CHARACTERIZATION for page in condition_pages(path)]
+    pages += latent_pages([path for path in paths if path.name != CHARACTERIZATION])
     plain, varied = [run for run in runs if not run.variant], [run for run in runs if run.variant not in ("", VARIANT)]
     summaries = [*headline(plain), *beside_the_study(plain), *ablations(varied)]
     groups = by_videos(plain)

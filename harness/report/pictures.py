@@ -3,6 +3,7 @@
 import base64
 import io
 import mimetypes
+from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -26,10 +27,14 @@ def figure_address(figure: Figure) -> str:
     return _address("figure.png", content.getvalue())
 
 
+def file_address(path: Path) -> str | None:
+    """None for a link too, which could pull a private file into the page."""
+    return _address(path.name, path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+
+
 def run_pictures(run: Run) -> list[tuple[str, str]]:
-    """Captions and addresses. A link could pull a private file into the page."""
-    paths = [path for name in PICTURES if (path := run.folder / name).is_file() and not path.is_symlink()]
-    return [(PICTURES[path.name], _address(path.name, path.read_bytes())) for path in paths]
+    """Captions and addresses."""
+    return [(caption, address) for name, caption in PICTURES.items() if (address := file_address(run.folder / name))]
 
 
 def horizon_picture(entries: dict[str, Entry], models: list[str]) -> str | None:

@@ -99,19 +99,21 @@ def _read(path: Path) -> Run:
     return Run(path.parent, metrics)
 
 
+def files_under(folder: Path, *names: str) -> list[Path]:
+    """The files of these names, but for those in hidden folders, which are unfinished."""
+    paths = (path for name in names for path in folder.rglob(name))
+    return [path.resolve() for path in paths if not any(part[0] == "." for part in path.relative_to(folder).parts)]
+
+
 def find_runs(folders: list[Path], optional: Collection[Path] = ()) -> list[Run]:
     """The finished and the failed runs under the folders. Only the `optional` ones may hold none."""
     paths = set()
     for folder in folders:
-        failures = [path for path in folder.rglob(FAILURE) if is_failure(path) and not path.with_name(METRICS).exists()]
-        found = [
-            path
-            for path in (*folder.rglob(METRICS), *failures)
-            if not any(part[0] == "." for part in path.relative_to(folder).parts)
-        ]
+        failures = [path for path in files_under(folder, FAILURE) if not path.with_name(METRICS).exists()]
+        found = [*files_under(folder, METRICS), *filter(is_failure, failures)]
         if not found and folder not in optional:
             raise Refusal(f"{folder} holds no finished run.")
-        paths |= {path.resolve() for path in found}
+        paths |= set(found)
     return list(map(_read, sorted(paths)))
 
 

@@ -29,6 +29,10 @@ class Table:
     labels: int = 1
 
 
+Page = tuple[Table, list[str]]
+"""A table and the addresses of its pictures."""
+
+
 def figure(value: float, form: str = ".1f") -> str:
     return format(value, form) if np.isfinite(value) else NONE
 

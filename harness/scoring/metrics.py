@@ -12,7 +12,7 @@ def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else np.nan
 
 
-def _psnr(squared_error: np.ndarray) -> np.ndarray:
+def psnr(squared_error: np.ndarray) -> np.ndarray:
     return -10 * np.log10(np.maximum(squared_error, 10 ** (-PSNR_CAP / 10)))
 
 
@@ -28,10 +28,10 @@ def picture_scores(predicted: np.ndarray, frames: np.ndarray, masks: np.ndarray,
     frames, masks = frames[-len(predicted) :], masks[-len(predicted) :] > 0
     visible = masks.any(axis=(1, 2))
     squared = (distance(predicted, frames) / 255) ** 2 / 3
-    psnr = _psnr(squared.mean(axis=(1, 2), dtype=float))
+    decibels = psnr(squared.mean(axis=(1, 2), dtype=float))
     scores = {
-        "psnr": _mean(psnr),
-        "psnr_visible": _mean(psnr[visible]),
+        "psnr": _mean(decibels),
+        "psnr_visible": _mean(decibels[visible]),
         "psnr_object": np.nan,
         "ssim": _mean(
             np.array([structural_similarity(*pair, channel_axis=-1) for pair in zip(predicted, frames, strict=True)])
@@ -40,7 +40,7 @@ def picture_scores(predicted: np.ndarray, frames: np.ndarray, masks: np.ndarray,
     }
     if visible.any():
         around = grow(masks[visible], int(np.ceil(radius)))
-        scores["psnr_object"] = _mean(_psnr((squared[visible] * around).sum(axis=(1, 2)) / around.sum(axis=(1, 2))))
+        scores["psnr_object"] = _mean(psnr((squared[visible] * around).sum(axis=(1, 2)) / around.sum(axis=(1, 2))))
         change = distance(frames[visible], plate)
         threshold = np.median(change[masks[visible]]) / 2
         true, drawn = change > threshold, distance(predicted[visible], plate) > threshold

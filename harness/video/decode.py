@@ -114,6 +114,15 @@ class Recording:
     def __len__(self) -> int:
         return len(self.playback_times)
 
+    @property
+    def keyframes(self) -> list[int]:
+        """The numbers of the frames that are coded without any other."""
+        if self.pictures is not None:
+            return []
+        with self._stream() as (container, stream):
+            stream.thread_type = "AUTO"
+            return [index for index, frame in enumerate(container.decode(stream)) if frame.key_frame]
+
     def size_within(self, pixels: int) -> tuple[int, int]:
         """The picture's (width, height), shrunk if need be to at most about `pixels`."""
         factor = min(1.0, np.sqrt(pixels / (self.width * self.height)))
