@@ -64,3 +64,13 @@ def test_a_cut_file_is_refused(bounce, share):
     Path("cut.h5").write_bytes(content[: int(share * len(content))])
     with pytest.raises(Refusal, match=r"cut\.h5"):
         read("cut.h5")
+
+
+def test_a_corrupt_video_is_refused(bounce):
+    with h5py.File(bounce) as file:
+        start = file["test/frames"].id.get_chunk_info(1).byte_offset
+    content = bytearray(bounce.read_bytes())
+    content[start + 20 : start + 60] = bytes(range(40))
+    Path("corrupt.h5").write_bytes(content)
+    with pytest.raises(Refusal, match=r"corrupt\.h5: 'test/frames' is corrupt"):
+        read("corrupt.h5")

@@ -113,10 +113,11 @@ def test_delfys75():
     assert pendulum.sources[0].options.masks == "video"
 
 
-def test_iris_names_are_angles_not_lengths():
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_iris_names_are_angles_not_lengths_also_if_saved_on_windows(encoding):
     touch("raw/Pendulum/pendulum_45/01.mp4", "raw/Pendulum/pendulum_45/02.mp4")
     truth = {"pendulum": {"pendulum_45": {"rope_length": {"mean": 0.5}, "angle": {"mean": 45}}}}
-    Path("raw/parameters.json").write_text(json.dumps(truth))
+    Path("raw/parameters.json").write_text(json.dumps(truth, indent=1), encoding, newline="\r\n")
     for folder in ("raw", "raw/Pendulum", "raw/Pendulum/pendulum_45"):
         (setup,) = find_setups(Path(folder))
         assert [source.truth["g_over_l"] for source in setup.sources] == [19.62] * 2

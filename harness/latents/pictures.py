@@ -21,12 +21,10 @@ def draw_trajectory(path: Path, title: str, panels: dict[str, np.ndarray], subje
             if len(rows):
                 axes.scatter(*points[rows].T, s=80, marker=marker, facecolors="none", edgecolors=colour, label=label)
         heading, _, labels = name.partition(": ")
-        axes.set(
-            title=heading,
-            **dict(zip(("xlabel", "ylabel"), labels.split(", "), strict=True))
-            if labels
-            else {"xticks": [], "yticks": []},
-        )
+        across, _, up = labels.partition(", ")
+        axes.set(title=heading, xlabel=across, ylabel=up)
+        if not labels:
+            axes.set(xticks=[], yticks=[])
     figure.colorbar(dots, ax=axes, label="frame")
     if subject.keyframes or subject.impacts:
         figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)

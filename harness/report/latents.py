@@ -53,7 +53,9 @@ def latent_tables(subject: str, found: list[dict[str, Any]]) -> list[Table]:
 
 def latent_pages(paths: list[Path]) -> list[Page]:
     """From files named `LATENTS` and `LEFT_OUT`."""
-    found, pictures, missing = defaultdict(list), defaultdict(list), {}
+    found: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    pictures: dict[str, list[str]] = defaultdict(list)
+    missing: dict[str, str] = {}
     for path in paths:
         content = read_json(path)
         if path.name == LEFT_OUT:

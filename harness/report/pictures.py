@@ -51,6 +51,8 @@ def horizon_picture(entries: dict[str, Entry], models: list[str]) -> str | None:
     if not lines:
         return None
     axes.set(xlabel="frames ahead", ylabel="position error (px)")
+    low, high = np.log10(axes.get_ylim())
+    axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
     axes.minorticks_off()
     axes.grid(color="0.9")
     legend = axes.legend(lines.values(), lines, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)

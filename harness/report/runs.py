@@ -118,7 +118,7 @@ def find_runs(folders: list[Path], optional: Collection[Path] = ()) -> list[Run]
 
 
 def by_videos(runs: list[Run]) -> list[list[Run]]:
-    """One list for each set of test videos. A failed run joins the runs that its labels match."""
+    """One list for each set of test videos, simulated ones first. A failed run joins the runs that its labels match."""
     groups: dict[tuple[Any, ...], list[Run]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: bool(run.failure)):
         key = tuple(
@@ -128,7 +128,8 @@ def by_videos(runs: list[Run]) -> list[list[Run]]:
             alike = (one for one in groups if (one[2] == key[2] if key[2] else one[:2] == key[:2]))
             key = next(alike, key)
         groups[key].append(run)
-    return [groups[key] for key in sorted(groups, key=lambda key: tuple(map(str, key)))]
+    order = sorted(groups, key=lambda key: (key[0].endswith("_real"), key[1] != "default", *map(str, key)))
+    return [groups[key] for key in order]
 
 
 def by_model(runs: list[Run]) -> dict[str, Entry]:
