@@ -43,8 +43,13 @@ def _subjects(groups: list[list[Run]]) -> list[str]:
     """A short name for each set of videos: its experiment and style or, where that is not enough, its file."""
     labels = [group[0].metrics for group in groups]
     names = [one["experiment"] + f", {one['style']}" * (one["style"] not in ("", "default")) for one in labels]
-    counts = Counter(names)
-    return [name if counts[name] == 1 else Path(one["dataset"]).stem for name, one in zip(names, labels, strict=True)]
+    files = [Path(one["dataset"]).stem or name for name, one in zip(names, labels, strict=True)]
+    parts = [f"{file}, {one.get('videos', 0)} videos" for file, one in zip(files, labels, strict=True)]
+    counts = Counter(names), Counter(files)
+    return [
+        name if counts[0][name] == 1 else file if counts[1][file] == 1 else part
+        for name, file, part in zip(names, files, parts, strict=True)
+    ]
 
 
 def headline(runs: list[Run]) -> list[Table]:
