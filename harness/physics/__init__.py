@@ -45,11 +45,14 @@ def systems() -> dict[str, System]:
     return _systems(_outside())
 
 
+def filmable_systems() -> dict[str, System]:
+    """The systems that can be followed in a recording."""
+    return {name: system for name, system in systems().items() if system.objects == 1 and not system.cue}
+
+
 def filmable_system(name: str) -> System:
-    """A system that can be followed in a recording."""
-    system = get_system(name)
-    if system.objects != 1 or system.cue:
-        fit = [one.name for one in systems().values() if one.objects == 1 and not one.cue]
+    system, fit = get_system(name), filmable_systems()
+    if name not in fit:
         raise Refusal(f"--system {name}: a recording must show one object that travels, as in {', '.join(fit)}.")
     return system
 

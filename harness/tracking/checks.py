@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness.physics import systems
+from harness.physics import filmable_systems, get_system
 from harness.tracking.stretch import Stretch, explain_around, find_stretch, travel_of
 
 
@@ -22,7 +22,7 @@ def _contradicted(name: str, stretch: Stretch, times: np.ndarray, positions: np.
     pull = _pull(stretch, times)
     for part in (slice(stretch.points[0]), slice(stretch.points[-1] + 1, None)):
         if len(times[part]) > len(stretch.points) / 2:
-            other = find_stretch(systems()[name], times[part], positions[part], stretch.merit / 2)
+            other = find_stretch(get_system(name), times[part], positions[part], stretch.merit / 2)
             if (
                 other
                 and other.merit > stretch.merit / 2
@@ -40,7 +40,7 @@ def check_motion(stretch: Stretch, times: np.ndarray, positions: np.ndarray) -> 
     share = stretch.travel / travel_of(times, positions)[-1]
     if share > 0.8:
         return
-    for rival in systems().values():
+    for rival in filmable_systems().values():
         if rival.name != name and not rival.repeats_flight:
             other = explain_around(rival, times, positions, stretch)
             if other and other.cycles(times) > 0.9 and other.merit > 1.6 * stretch.merit:
