@@ -4,6 +4,7 @@ import difflib
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 class Refusal(Exception):
@@ -19,6 +20,13 @@ def unknown(kind: str, name: str, known: Collection[str]) -> str:
     matches = difflib.get_close_matches(name.lower(), known, 1) or [one for one in known if name.lower() in one][:1]
     near = "".join(f" Did you mean '{match}'?" for match in matches)
     return f"Unknown {kind} '{name}'.{near} The {kind}s are: {', '.join(sorted(known))}."
+
+
+def require(extra: str, *modules: str) -> None:
+    for module in modules:
+        if find_spec(module) is None:
+            cure = f'In the physvid folder, run: pip install ".[{extra}]"'
+            raise Refusal(f"This needs '{module}', which is not installed. {cure}")
 
 
 @contextmanager

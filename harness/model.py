@@ -146,6 +146,13 @@ class Model(ABC):
         """Optional: uint8 frames (N, T, H, W, 3) of any poses (N, T, K, 3), one row a fitted video."""
         raise NotImplementedError
 
+    def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
+        """What draws poses (T, K, 3) in one of the videos. A model overrides this if it can leave the others out."""
+        if type(self).render is Model.render:
+            raise NotImplementedError
+        self.predict(observations, times)
+        return lambda poses: self.render(np.repeat(poses[None], len(observations), axis=0))[video]
+
     def encode(self, frames: np.ndarray) -> np.ndarray:
         """Optional: the latent state (N, T, D) of frames (N, T, H, W, 3): each object's x, y and any prominence."""
         raise NotImplementedError

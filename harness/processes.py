@@ -7,9 +7,11 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from multiprocessing import active_children, get_context, parent_process
+from multiprocessing import active_children, parent_process
+from multiprocessing.context import SpawnContext, SpawnProcess
 from pathlib import Path
 from threading import Thread
+from types import ModuleType
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENCV_FOR_THREADS_NUM")
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
@@ -44,17 +46,32 @@ def _start_child(environment: dict[str, str]) -> None:
     Thread(target=watch, daemon=True).start()
 
 
+class _Child(SpawnProcess):
+    def start(self) -> None:
+        # Otherwise the child would run the caller's script again, unless that guards itself.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            super().start()
+        finally:
+            sys.modules["__main__"] = main
+
+
+class _Context(SpawnContext):
+    Process = _Child
+
+
 def child_process(count: int = 1, environment: dict[str, str] | None = None) -> ProcessPoolExecutor:
     """Fresh interpreters to run functions in, which do not outlive this one even if this one is killed."""
-    return ProcessPoolExecutor(count, get_context("spawn"), _start_child, (environment or {},))
+    return ProcessPoolExecutor(count, _Context(), _start_child, (environment or {},))
 
 
 @contextmanager
 def helper_process() -> Iterator[ProcessPoolExecutor]:
     """A child that works beside this process, and that neither a refusal nor the exit waits for."""
+    others = set(active_children())
     with child_process() as helper:
         try:
             yield helper
         finally:
-            for child in active_children():
+            for child in set(active_children()) - others:
                 child.terminate()

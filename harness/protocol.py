@@ -29,9 +29,9 @@ TRAINING_BYTES = 2**30
 CARD = "model.json"
 
 
-def observe(dataset: Dataset, split: str, count: int, with_masks: bool) -> Observations:
-    """The observed frames of a split's first videos. Later frames are never read."""
-    videos = dataset.videos(split, count, dataset.observed_frames)
+def observe(dataset: Dataset, split: str, count: int, with_masks: bool, first: int = 0) -> Observations:
+    """The observed frames of `count` videos of a split. Later frames are never read."""
+    videos = dataset.videos(split, count, dataset.observed_frames, first)
     masks = videos.masks if with_masks else None
     if with_masks and masks is None:
         masks = np.array([find_masks(frames, dataset.system) for frames in videos.frames])
@@ -58,16 +58,24 @@ def restore(config: Config, dataset: Dataset) -> Config:
     card_path = Path(str(config.checkpoint)) / CHECKPOINT / CARD
     if not card_path.is_file():
         raise Refusal(f"checkpoint: {config.checkpoint} is not a run folder with a checkpoint.")
-    card = read_json(card_path)
-    # The classes always come from the command, so that a file cannot choose what code runs.
-    if card["model"]["_target_"] != config.model["_target_"]:
-        raise Refusal(
-            f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}."
-        )
-    if card["system"] != dataset.system.name:
-        raise Refusal(f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}.")
-    settings = {key: value for key, value in card["model"].items() if key != "_settings_"}
-    return replace(config, model=config.model | settings, seed=card["seed"])
+    with _readable(str(config.checkpoint)):
+        card = read_json(card_path)
+        # The classes always come from the command, so that a file cannot choose what code runs.
+        if card["model"]["_target_"] != config.model["_target_"]:
+            raise Refusal(
+                f"checkpoint: {config.checkpoint} holds model={card['model']['name']}, not {config.model['name']}."
+            )
+        if card["system"] != dataset.system.name:
+            raise Refusal(
+                f"checkpoint: {config.checkpoint} was trained on {card['system']}, not {dataset.system.name}."
+            )
+        settings = {key: value for key, value in card["model"].items() if key != "_settings_"}
+        return replace(config, model=config.model | settings, seed=card["seed"])
+
+
+def load_checkpoint(model: Model, run: Path) -> None:
+    with _readable(str(run)):
+        model.load(run / CHECKPOINT)
 
 
 def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Prediction, dict[str, Any]]:
@@ -76,8 +84,7 @@ def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Pr
     test = observe(dataset, "test", config.test_videos, model.uses_masks)
     started = time.perf_counter()
     if config.checkpoint:
-        with _readable(config.checkpoint):
-            model.load(Path(config.checkpoint) / CHECKPOINT)
+        load_checkpoint(model, Path(config.checkpoint))
     else:
         model.fit(_training_set(dataset, model, test))
     fitted = time.perf_counter()
@@ -98,9 +105,7 @@ def _fit_and_predict(config: Config, dataset: Dataset, model: Model) -> tuple[Pr
 def run_model(config: Config, dataset_path: Path, folder: Path) -> dict[str, Any]:
     """Fit, predict and score, into the run `folder`. Returns the content of metrics.json."""
     with open_dataset(dataset_path) as dataset, new_run(folder) as scratch:
-        if config.checkpoint:
-            with _readable(config.checkpoint):
-                config = restore(config, dataset)
+        config = restore(config, dataset) if config.checkpoint else config
         dataset.check_readable("test", config.test_videos)
         dataset.times("test", config.test_videos)
         model = load_model(config.model, config.seed, config.device)

@@ -1,5 +1,6 @@
 """PAIG behind the harness's model interface."""
 
+from collections.abc import Callable
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -149,6 +150,10 @@ class PAIG(Model):
         nothing = np.zeros(self.network.start.plate.shape, np.float32)
         with self._placed():
             return np.array([self.network.draw(poses, self.offsets.get(n, nothing)) for n, poses in enumerate(states)])
+
+    def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
+        self.offsets = self._seen(observations[video : video + 1], self.network.start)[1]
+        return lambda poses: self.render(poses[None])[0]
 
     def encode(self, frames: np.ndarray) -> np.ndarray:
         with self._placed():

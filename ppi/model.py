@@ -1,6 +1,8 @@
 """PPI behind the harness's model interface."""
 
 import hashlib
+from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -64,9 +66,8 @@ class PPI(Model):
         return self.scenes
 
     def _system(self, observations: Observations) -> System:
-        size = np.array(observations.frames.shape[3:1:-1])
         system = as_recipe(observations.system, None, self.settings.impacts_as_force)
-        return Slanted(system, size / 2, size.max()) if self.settings.homography else system
+        return Slanted.in_picture(system, *observations.frames.shape[3:1:-1]) if self.settings.homography else system
 
     def _fit(self, observations: Observations, scenes: np.ndarray | None, name: str) -> None:
         system, settings = observations.system, self.settings
@@ -97,6 +98,14 @@ class PPI(Model):
         poses = np.concatenate([snap(states[..., :2], self.phase[:, None, None]), states[..., 2:]], axis=-1)
         parts = torch.from_numpy(poses).float().to(self.device).split([scene.count for scene in self.batches])
         return np.concatenate([scene.draw(part).cpu().numpy() for scene, part in zip(self.batches, parts, strict=True)])
+
+    def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
+        if self.fitted != _fingerprint(observations):
+            self.fit(observations)
+        alone, arrays = copy(self), self._arrays()
+        each = ["scenes", "phase", *self.batches[0].state_dict()]
+        alone._restore(arrays | {name: np.split(arrays[name], len(observations))[video] for name in each})
+        return lambda poses: alone.render(poses[None])[0]
 
     def save(self, folder: Path) -> None:
         np.savez(folder / "ppi.npz", **self._arrays())

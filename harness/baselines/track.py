@@ -1,16 +1,33 @@
 """Classical tracking: no network, and no fit to pixels."""
 
-import cv2
+from collections.abc import Callable
+
 import numpy as np
 
 from harness.baselines.background import plates
 from harness.model import Model, Observations, Prediction, Problem, needs_a_track, read_track
-from harness.physics.drawing import zoom_and_gain
 from harness.physics.fit import fit_tracks
 from harness.physics.least_squares import Tracks
 from harness.video.background import grow
+from harness.video.cutouts import Cutouts, cut_out
 
 CENTROID_NOISE = 0.05
+
+
+def tracks_and_cutouts(observations: Observations) -> tuple[np.ndarray, list[Cutouts]]:
+    """The masks' tracks (N, T, K, ·) and, for each video, its objects cut from the frames that show most of them."""
+    assert observations.masks is not None
+    system, tracks, cutouts = observations.system, [], []
+    numbers = np.arange(1, system.objects + 1)
+    for seen, masks, plate in zip(observations.frames, observations.masks, plates(observations), strict=True):
+        tracks.append(read_track(system, masks[:, None] == numbers[:, None, None], seen, plate))
+        objects = []
+        for number in numbers:
+            fullest = (masks == number).sum(axis=(1, 2)).argmax()
+            cut = grow(masks[fullest, None] == number, 1)[0] & np.isin(masks[fullest], (0, int(number)))
+            objects.append(cut_out(seen[fullest], cut, np.insert(tracks[-1][fullest, number - 1], 2, 0)))
+        cutouts.append(Cutouts(plate, objects, system.cue))
+    return np.array(tracks), cutouts
 
 
 class Track(Model):
@@ -22,29 +39,11 @@ class Track(Model):
         return needs_a_track(problem)
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
-        assert observations.masks is not None
-        system, empty = observations.system, plates(observations)
-        videos = list(zip(observations.frames, observations.masks, empty, strict=True))
-        numbers = np.arange(1, system.objects + 1)[:, None, None]
-        tracks = np.array([read_track(system, masks[:, None] == numbers, seen, plate) for seen, masks, plate in videos])
+        system, (tracks, cutouts) = observations.system, tracks_and_cutouts(observations)
         scenes = fit_tracks(system, Tracks(observations.times, tracks), CENTROID_NOISE).scenes
         poses = system.simulate(scenes, times)
-        frames = np.empty((*times.shape, *observations.frames.shape[2:]), np.uint8)
-        for index, (seen, masks, plate) in enumerate(videos):
-            pictures = np.repeat(plate[None], times.shape[1], axis=0)
-            for k in range(system.objects):
-                fullest = (masks == k + 1).sum(axis=(1, 2)).argmax()
-                cut = (grow(masks[fullest, None] == k + 1, 1)[0] & np.isin(masks[fullest], (0, k + 1)))[..., None]
-                sprite, there = np.dstack([cut * seen[fullest], cut]).astype(np.float32), tracks[index, fullest, k]
-                _paste(pictures, sprite, there, poses[index, :, k], system.cue)
-            frames[index] = np.rint(pictures).clip(0, 255)
+        frames = np.array([draw(path) for draw, path in zip(cutouts, poses, strict=True)])
         return Prediction.of_scenes(system, scenes, poses, frames)
 
-
-def _paste(pictures: np.ndarray, sprite: np.ndarray, there: np.ndarray, poses: np.ndarray, cue: str | None) -> None:
-    """Draw a sprite (H, W, 4), whose object was read `there`, into each of the pictures at its pose."""
-    for picture, pose, zoom, gain in zip(pictures, poses, *zoom_and_gain(np, cue, poses, there[-1]), strict=True):
-        motion = np.c_[zoom * np.eye(2), pose[:2] - 0.5 - zoom * (there[:2] - 0.5)]
-        if np.isfinite(motion).all():
-            moved = gain * cv2.warpAffine(sprite, motion, picture.shape[1::-1])
-            picture[:] = moved[..., :3] + (1 - moved[..., 3:]) * picture
+    def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
+        return tracks_and_cutouts(observations[video : video + 1])[1][0]

@@ -2,7 +2,7 @@
 
 import typer
 
-from harness.cli import benchmark, doctor, latents, recordings
+from harness.cli import benchmark, doctor, latents, recordings, whatif
 from harness.errors import refusals_as_messages
 from harness.processes import tune_process
 
@@ -25,6 +25,8 @@ for command in (
     benchmark.report,
     latents.latents,
     latents.slowmo,
+    whatif.whatif,
+    whatif.tabletop,
     doctor.doctor,
 ):
     app.command()(command)

@@ -97,11 +97,11 @@ class Dataset:
                 f"limit is {MOST_READ_BYTES / 2**30:.0f}. Use fewer videos (test_videos) or smaller pictures."
             )
 
-    def videos(self, split: str, count: int, length: int | None = None) -> Videos:
-        """The first `count` videos of a split, cut to `length` frames."""
-        group, cut = self.file[split], (slice(count), slice(length))
+    def videos(self, split: str, count: int, length: int | None = None, first: int = 0) -> Videos:
+        """`count` videos of a split from the `first` on, cut to `length` frames."""
+        group, cut = self.file[split], (slice(first, first + count), slice(length))
         self.check_readable(split, count, length)
-        times = self.times(split, count, length)
+        times = self.times(split, first + count, length)[first:]
         masks = None
         if "masks" in group:
             masks = read(group["masks"], *cut)

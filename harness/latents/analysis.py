@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from harness.data.layout import open_dataset
-from harness.errors import Refusal
+from harness.errors import Refusal, require
 from harness.failures import METRICS
 from harness.files import output_folder, write_json
 from harness.latents import embedding, subjects
-from harness.latents.extra import Unavailable, require
 from harness.latents.fitted import open_run
+from harness.latents.hub import Unavailable
 from harness.latents.pictures import draw_path_lengths, draw_trajectory
 from harness.latents.representation import Representation, Subject, reduced
 from harness.latents.smoothness import Distance, Sampling, frame_decibels, path_length, recovery
@@ -76,7 +76,7 @@ def _opened(request: Request) -> Iterator[tuple[Subject, list[Representation]]]:
                 subject = subjects.of_dataset(dataset, request.video)
         else:
             subject = subjects.of_recording(source, options)
-        require("torch")
+        require("latents", "torch")
         from harness.latents.pretrained import encode_with
 
         assert subject.frames is not None
@@ -97,7 +97,7 @@ def _lpips() -> Distance | str:
 def _smoothness(found: Representation, subject: Subject, request: Request) -> dict[str, Any]:
     if found.latents is None or subject.frames is None:
         return {}
-    require("torch")
+    require("latents", "torch")
     from harness.latents import decoder
 
     decode, paths = (
@@ -167,7 +167,7 @@ def _analyse(request: Request, folder: Path, helper: Executor) -> dict[str, Any]
 
 def analyse(request: Request, out: Path) -> dict[str, Any]:
     """Write the analysis into `out`, and return the content of its latents.json."""
-    require("umap")
+    require("latents", "umap")
     try:
         with output_folder(out, LATENTS) as scratch, child_process() as helper:
             write_json(scratch / LATENTS, content := _analyse(request, scratch, helper))

@@ -7,7 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from harness.latents.extra import fetched, require
+from harness.errors import require
+from harness.latents.hub import fetched
 from harness.latents.pretrained import as_tensor, device, in_parts
 
 BACKBONE = "timm/vgg16.tv_in1k"
@@ -22,7 +23,7 @@ class LPIPS:
     """The distance (M,) between pictures (M, H, W, 3) from 0 to 1, each resized to `SIDE`."""
 
     def __init__(self) -> None:
-        require("torchmetrics", "safetensors")
+        require("latents", "torchmetrics", "safetensors")
         from safetensors import safe_open
 
         with safe_open(fetched(BACKBONE, "model.safetensors"), "pt", device()) as file:

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
 
-from harness.errors import Refusal
+from harness.errors import Refusal, require
 from harness.files import read_json
-from harness.latents.extra import Unavailable, fetched, require
+from harness.latents.hub import Unavailable, fetched
 from harness.latents.representation import Representation
 from harness.progress import progress
 
@@ -52,7 +52,7 @@ def _loading(name: str) -> Iterator[None]:
 
 
 def _transformer(name: str, frames: np.ndarray, reduction: str) -> Representation:
-    require("transformers")
+    require("latents", "transformers")
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -84,7 +84,7 @@ def _transformer(name: str, frames: np.ndarray, reduction: str) -> Representatio
 
 
 def _autoencoder(name: str, folder: str, kind: str, frames: np.ndarray, reduction: str) -> Representation:
-    require("diffusers")
+    require("latents", "diffusers")
     import diffusers
 
     if not (kind.startswith(("Autoencoder", "VQModel")) and hasattr(diffusers, kind)):

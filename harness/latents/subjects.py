@@ -100,11 +100,11 @@ def of_dataset(dataset: Dataset, video: int) -> Subject:
     if video >= dataset.count("test"):
         raise Refusal(f"--video {video}: {dataset.path} has {dataset.count('test')} test videos, counted from 0.")
     check_length(dataset.shape()[1], dataset.path)
-    videos = dataset.videos("test", video + 1)
-    frames, times = videos.frames[video], videos.times[video] - videos.times[video, 0]
+    videos = dataset.videos("test", 1, first=video)
+    frames, times = videos.frames[0], videos.times[0] - videos.times[0, 0]
     name = f"{dataset.labels['experiment']}, video {video}"
     subject = Subject(name, times, frames, finer=_finer(dataset, video, frames))
-    if videos.positions is None or dataset.system.cue or not np.isfinite(positions := videos.positions[video]).all():
+    if videos.positions is None or dataset.system.cue or not np.isfinite(positions := videos.positions[0]).all():
         return subject
     scene = fit_tracks(dataset.system, Tracks(times[None], positions[None])).scenes[0]
     now, soon = (dataset.system.simulate(scene, times + later)[..., :2] for later in (0, 1e-6))

@@ -14,6 +14,7 @@ from harness.files import output_folder, write_json
 from harness.measure.measurement import Measurement, Value
 from harness.measure.outputs import write_outputs
 from harness.measure.pixels import refine_on_pixels
+from harness.measure.scene import write_scene
 from harness.measure.uncertainty import scene_covariance
 from harness.measure.values import find_values, notes_on
 from harness.physics import filmable_system
@@ -78,7 +79,9 @@ def measure_with(
         following = follow(recording, chosen, given)
         measurement, scene = _evaluate(following, chosen, given, helper if refine else None)
         if folder is not None:
-            write_outputs(folder, replace(following, scene=scene), f"{system} in {measurement.video}", helper)
+            following = replace(following, scene=scene)
+            write_outputs(folder, following, f"{system} in {measurement.video}", helper)
+            write_scene(folder, following, measurement, given.length)
             write_json(folder / RESULT, measurement.as_json())
     return measurement
 

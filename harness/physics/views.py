@@ -98,6 +98,10 @@ class Slanted(View):
         names = ["recede_x", "recede_y", *["squeeze"] * inner.rotates]
         self.quantities = (*inner.quantities, *(Quantity(name, "geometry", 0.0, -0.8, 0.8) for name in names))
 
+    @classmethod
+    def in_picture(cls, inner: System, width: int, height: int) -> "Slanted":
+        return cls(inner, np.array([width, height]) / 2, max(width, height))
+
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         poses, v = self.inner.place(xp, values, coordinates), along_time(along_time(values))
         x, y = poses[..., 0] - self.centre[0], poses[..., 1] - self.centre[1]

@@ -22,6 +22,13 @@ def write_predictions(path: Path, prediction: Prediction) -> None:
                 file[f"{group}/{name}"] = value
 
 
+def read_scene(path: Path, videos: int, video: int) -> dict[str, float]:
+    """One video's fitted scene; empty if the model gave none."""
+    with open_hdf5(path) as file:
+        names = file["scenes"] if isinstance(file.get("scenes"), h5py.Group) else ()
+        return {name: float(check_array(file, f"scenes/{name}", (videos,), "fiu")[video]) for name in names}
+
+
 def read_predictions(path: Path, dataset: Dataset) -> tuple[Prediction, int]:
     """The predictions, checked against the dataset, and how many of its first test videos they cover."""
     total, length, height, width, _ = dataset.shape()

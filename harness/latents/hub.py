@@ -1,26 +1,17 @@
-"""What `physvid latents` needs beyond the base install."""
+"""The files of pretrained models."""
 
-from importlib.util import find_spec
 from pathlib import Path
 
-from harness.errors import Refusal
+from harness.errors import Refusal, require
 
 
 class Unavailable(Refusal):
     """Pretrained weights could not be downloaded."""
 
 
-def require(*modules: str) -> None:
-    for module in modules:
-        if find_spec(module) is None:
-            raise Refusal(
-                f"This needs '{module}', which is not installed. In the physvid folder, run: pip install \".[latents]\""
-            )
-
-
 def fetched(name: str, file: str) -> str:
     """The path of a file of a pretrained model, which is a folder or a name on the Hugging Face hub."""
-    require("huggingface_hub")
+    require("latents", "huggingface_hub")
     from huggingface_hub import hf_hub_download
 
     if Path(name, file).is_file():

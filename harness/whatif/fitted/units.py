@@ -1,0 +1,44 @@
+"""Between a scene's pixels and the units that people ask and read in."""
+
+from dataclasses import dataclass
+
+from harness.whatif.fitted.scene import Scene, length_power
+from harness.whatif.pipeline import Unanswerable
+
+
+def dimension(unit: str) -> str:
+    return unit.replace("px", "m")
+
+
+def rounded(value: float, unit: str = "") -> str:
+    text = f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value + 0.0:.3g}"
+    return text + (unit if unit.startswith("°") else f" {unit}".rstrip())
+
+
+@dataclass(frozen=True)
+class Units:
+    """Lengths are shown in metres if `metric`, else in pixels of the full-size picture."""
+
+    scene: Scene
+    metric: bool
+
+    def shown(self, value: float, unit: str) -> tuple[float, str]:
+        if self.metric and self.scene.metre:
+            return float(value / self.scene.metre ** length_power(unit)), dimension(unit)
+        return float(value * self.scene.zoom ** length_power(unit)), unit
+
+    def text(self, value: float, unit: str) -> str:
+        return rounded(*self.shown(value, unit))
+
+    def taken(self, amount: float, given: str, unit: str, name: str) -> float:
+        """An amount in a `given` unit, or else as shown, in the scene's own `unit`."""
+        given = given or self.shown(0, unit)[1]
+        if dimension(given) != dimension(unit):
+            wanted = f"is in {dimension(unit)}" if unit else "has no unit"
+            raise Unanswerable(f"The {name} {wanted}, so it cannot be {rounded(amount, given)}.")
+        if given == unit:
+            return amount / self.scene.zoom ** length_power(unit)
+        if self.scene.metre is None or not length_power(unit):
+            cure = "Give a factor or pixels, or measure it with a scale" if length_power(unit) else "Give a factor"
+            raise Unanswerable(f"Nothing in this scene relates pixels to metres. {cure}.")
+        return amount * self.scene.metre ** length_power(unit)

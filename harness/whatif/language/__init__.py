@@ -1,0 +1,1 @@
+"""A grammar for questions about fitted scenes. It accounts for every word, and refuses where it cannot."""

@@ -1,0 +1,128 @@
+"""Set phrases, rewritten in order into the plain words that the grammar knows."""
+
+import re
+from collections.abc import Callable
+
+from harness.whatif.language.spelling import NUMBER
+from harness.whatif.language.words import Vocabulary
+
+Rules = dict[str, str | Callable[[re.Match], str]]
+SHARE = rf"({NUMBER}) ?(share|%|percent|per cent)"
+IMPACT = (
+    r"(?:(?:on|at|in|with|after|per|during) (?:each |every |the |a )?(?:bounce|impact|hit|collision|rebound)s?"
+    r"|(?:each|every) (?:time(?: it bounce[sd])?|bounce))"
+)
+QUANTITY = (
+    r"(?:(?:initial|starting|launch|drop|release) )?(?:speed|velocity|angle|height|length|mass|gravity|amplitude"
+    r"|elasticity|stiffness|damping|direction|place|spot|position|way)"
+)
+SURFACE = r"the (?:floor|ground|table|surface)"
+RAMP = r"the (?:slope|ramp|incline|hill|plane|track)"
+LENGTH = r"(?:m|cm|mm|km|px|pixels?|(?:centi|milli|kilo)?met(?:er|re)s?|ft|feet|foot|inch(?:es)?)"
+WHOLLY = r"(?:perfectly|completely|totally|fully|100 ?%)"
+
+
+def _kept(found: re.Match) -> str:
+    """The elasticity of a ball that keeps or loses a share of something at an impact."""
+    verb, number, unit, what = found.groups()
+    share = float(number) / (1 if unit == "share" else 100)
+    share = 1 - share if verb.startswith("los") else share
+    return f"elasticity {share**0.5 if share >= 0 and what in ('energy', 'height') else share!r}"
+
+
+ASKING: Rules = {
+    r"\b(?:can|could|would|will) you\b|\bi (?:would|will|want|need)\b|\bdo you (?:think|know|reckon)\b": "",
+    r"(^|[,.?!;:] *)(?:and |so |then )?(?:does|do|is|are|can|could|should|did) (?!not)": r"\1would ",
+}
+TWO_MASSES: Rules = {
+    r"\b(?:(?:the )?same|equal|identical) (?:mass|weight)(?:es|s)?\b": "mass ratio 1",
+    r"\bweigh\w* the same\b|\bequally heavy\b|\bmasses (?:were|are) (?:equal|the same|identical)\b": "mass ratio 1",
+}
+UNCHANGED: Rules = {
+    r"\b(?:everything|all) else(?: \w+){0,3} (?:same|equal|unchanged|constant|fixed)\b|\bnothing else change[ds]\b": "",
+    rf"\b(?:keep|kept|leav|left|hold)\w* (?:the |its )?{QUANTITY} (?:the same|unchanged|constant|fixed|alone)": "",
+    rf"\b{QUANTITY} (?:(?:stay|remain)\w* |(?:was|were|is) (?:kept )?)?(?:the same|unchanged)\b(?! as)": "",
+    rf"\b(?:(?:with|at|from|in) )?(?:the )?same {QUANTITY}(?: and {QUANTITY})?\b(?! as (?:on|the|m|j))": "",
+    r"\b(?:as|than) (?:it (?:is|was|does|did)|(?:in )?the (?:original|video|clip|film)|before|now|usual|normal)\b": "",
+    r"\bwhat (?:it (?:is|was|does)|we have)\b|\bright now\b|\bas well\b": "its",
+    r"\b(?:at|from) the (?:very )?(?:start|beginning|outset)\b|\bto (?:start|begin) with\b|\bat the same time\b": "",
+}
+IMPACTS: Rules = {
+    rf"\b(ke(?:ep|pt)|retain|los[et]|losing)\w* (?:only |just |about )?{SHARE} (?:of )?(?:its |the |their )?"
+    rf"(?:kinetic )?(speed|velocity|energy|height)(?: {IMPACT})?": _kept,
+}
+LOSSLESS = (
+    r"\b(?:los[et]s? no|losing no|(?:not|never|without) los\w+(?: any)?|no loss of|(?:kept|keeps?) all(?: of)?"
+    r"(?: its)?) (?:energy|speed)(?: at all)?|\bno energy (?:(?:was|were|is) )?los[st]\w*|\blossless\b"
+)
+EXTREMES: Rules = {
+    rf"\b{WHOLLY} (?:elastic|bouncy)\b|\b(?:bounced?s? |collided? )?(?:perfectly )?elastically\b": "elasticity 1",
+    r"\bbounced?s? perfectly\b|\b(?:were|was|is) elastic\b": "elasticity 1",
+    rf"\b{WHOLLY} inelastic\b|\b(?:not|never) bounced?(?: at all)?\b|\bst[iu]cks? together\b": "elasticity 0",
+    IMPACT: "",
+    rf"\b(?:{WHOLLY} )?frictionless\b|\bperfectly (?:smooth|slippery)\b": "no friction",
+    r"\bundamped\b|\b(?:not|never) damped\b|\bin (?:a )?vacuum\b": "no damping",
+    r"\bweightless(?:ness)?\b|\b(?:outer |deep )?space(?: station)?\b|\bin orbit\b|\biss\b|\b0 ?g\b": "no gravity",
+    r"\b(?:turn|switch|shut)\w* ((?:the )?\w+) off\b|\bt(?:ak|ook)\w* ((?:\w+ ){1,3})(?:away|out)\b": r"remove \1\2 ",
+    r"\b(?:not|never|no longer) (?:been )?(?:there|present|exist\w*)\b": "gone",
+    r"\b(?:did|does|do) not have(?: any)?\b|\bnot any\b": "no",
+}
+STARTS: Rules = {
+    rf"\b(?:further |farther )?(?:down {RAMP}|downhill)\b": "forwards",
+    rf"\b(?:further |farther |higher |back )?(?:up {RAMP}|uphill)\b": "backwards",
+    rf"\b({LENGTH}) (?:above|off|over|from) {SURFACE}|\bfrom ({NUMBER} ?{LENGTH}) up\b": r"\1\2 high",
+    rf"\b(?:above|off|from|onto|to|on|against) {SURFACE}\b(?! of)|\b(?:on|along) (?:{RAMP}|the s[pt]ring)\b": "",
+    r"\b(?:high|far) up\b": "high",
+    r"\b(?:higher|further|farther) up\b": "higher",
+    r"\blower down\b": "lower",
+    r"\b(?:from|at) (?:rest|a standstill)\b|\bstationary\b|\bstanding still\b|\bnot moving\b": "with speed 0 ,",
+    r"\b(?:just|simply) (?:dropped|let go|released)(?! from| at| on)": "speed 0",
+    r"\bdropped (?:instead(?: of(?: being)? thrown)?|rather than thrown)(?= *[,.?!]|$)": "speed 0",
+    r"\bfrom (?:equilibrium|(?:the|its) (?:centre|center|middle|rest position))\b": "",
+    r"\bright angle\b": "90 °",
+}
+FROM_VERTICAL: Rules = {
+    r"\b(?:from|to|off|with) (?:the )?vertical\b": "",
+    r"(?:from |at )?(?:the |a )?horizontal(?:ly| position)?\b": "from 90 °",
+}
+FROM_HORIZONTAL: Rules = {
+    r"\b(?:from|to|above|off|with) (?:the )?horizontal\b": "",
+    rf"({NUMBER}) ?(?:°|deg\w*) below (?:the )?horizontal": r"-\1 °",
+}
+AMOUNTS: Rules = {
+    r"\b0.5 share (?:again as|as (\w+) again)\b": r"1.5 times as \1",
+    rf"\b(?:a )?factor (?:of )?({NUMBER})|\bx ?({NUMBER})": r"\1\2 times",
+    rf"\b(?:multipl|scal)\w+ ((?:[a-z]+ ){{0,5}})by ({NUMBER})(?!\.?\d| ?(?:%|share|per|times))": r"\1 \2 times",
+    rf"\bdivid\w+ ((?:[a-z]+ ){{0,5}})by ({NUMBER})": r"\1 \2 times less",
+    r"\b(?:cut|slash)\w* ((?:[a-z]+ ){0,4})(?:in|by) (0.5 share)": r"\1 \2",
+    r"\b(?:after|at) (?:a|the first) second\b": "after 1 s",
+    rf"\bshare (?:of )?(?:an? )?({LENGTH}|seconds?|radians?)\b": r"\1",
+    rf"\ban? ({LENGTH})\b": r"1 \1",
+    r"\bt ?= ?(?=\d)|\b1 (?=(?:full |complete |whole )?(?:swing|cycle|oscillation|period|bounce)\b)": "",
+}
+SEVERAL: Rules = {
+    rf"\b(?:ball|body|object|mass|particle) (?:number |#)?([123])\b(?!\.?\d| ?(?:times|x|%|kg|share|{LENGTH})\b)": (
+        lambda found: ("1st", "2nd", "3rd")[int(found[1]) - 1]
+    ),
+    r"\b(?:all|the) [23] (?=balls|bodies|objects|masses|planets|stars)": "all ",
+}
+
+
+def plainly(text: str, vocabulary: Vocabulary) -> str:
+    bounces = "elasticity" in vocabulary.units
+    groups: list[Rules] = [
+        ASKING,
+        TWO_MASSES if "mass_ratio" in vocabulary.units else {},
+        UNCHANGED,
+        IMPACTS if bounces else {},
+        {LOSSLESS: "elasticity 1" if bounces else "damping 0"},
+        EXTREMES,
+        STARTS,
+        FROM_VERTICAL if vocabulary.angular else FROM_HORIZONTAL,
+        AMOUNTS,
+        SEVERAL if vocabulary.objects > 1 else {},
+    ]
+    for rules in groups:
+        for pattern, plain in rules.items():
+            text = " ".join(re.sub(pattern, plain, text).split())
+    return text

@@ -1,0 +1,111 @@
+"""From a sentence to an action: five small networks, and the support vector machines that they are compared with."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from harness.whatif.tabletop.dataset import Scenes
+from harness.whatif.tabletop.engine import KINDS, Action
+from harness.whatif.tabletop.items import words_of
+from harness.whatif.tabletop.learning import WIDTH, Reader, Words, train
+
+TASKS = {
+    "kind": "Action type",
+    "actor": "Object acted on",
+    "angle": "Push direction, of 8",
+    "clockwise": "Rotation",
+    "target": "Drop target",
+}
+OF_KIND = {"angle": "push", "clockwise": "rotate", "target": "drop"}
+OUTPUTS = {"kind": len(KINDS), "angle": 2, "clockwise": 2}
+"""The other two tasks score each object on the table."""
+
+
+class Parser(nn.Module):
+    def __init__(self, words: int, task: str) -> None:
+        super().__init__()
+        self.reader, self.points = Reader(words), task not in OUTPUTS
+        self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(WIDTH, OUTPUTS.get(task, 1)))
+
+    def forward(self, sentences: Tensor, items: Tensor) -> Tensor:
+        whole, named = self.reader(sentences, items)
+        return self.head(named)[..., 0] if self.points else self.head(whole)
+
+
+def _cases(scenes: Scenes, task: str) -> Scenes:
+    return scenes[scenes.kind == OF_KIND[task]] if task in OF_KIND else scenes
+
+
+def _classes(actions: list[Action], task: str) -> np.ndarray:
+    """A task's answers as classes; a push has eight."""
+    return np.array([round(one.angle / 45) % 8 if task == "angle" else getattr(one, task) for one in actions])
+
+
+def _wanted(scenes: Scenes, task: str) -> Tensor:
+    truth = getattr(scenes, task)
+    if task == "angle":
+        return torch.tensor(np.c_[np.cos(np.radians(truth)), np.sin(np.radians(truth))]).float()
+    options = {"kind": np.array(KINDS), "clockwise": np.array([False, True])}.get(task, scenes.items)
+    return torch.tensor((options == truth[:, None]).argmax(axis=1))
+
+
+class Parsers(nn.ModuleDict):
+    def __init__(self, words: Words) -> None:
+        super().__init__({task: Parser(len(words.words), task) for task in TASKS})
+        self.words = words
+
+    def fit(self, training: Scenes, validation: Scenes, epochs: int) -> None:
+        for task, parser in self.items():
+            error = nn.functional.mse_loss if task == "angle" else nn.functional.cross_entropy
+            data = []
+            for scenes in (training, validation):
+                rows = np.flatnonzero(scenes.kind == OF_KIND[task]) if task in OF_KIND else slice(None)
+                arrays = self.words.encode(scenes.sentence), torch.tensor(scenes.items), _wanted(scenes, task)
+                data.append([array[rows] for array in arrays])
+
+            def loss(sentences: Tensor, items: Tensor, wanted: Tensor) -> Tensor:
+                return error(parser(sentences, items), wanted)  # noqa: B023
+
+            train(parser, loss, data, epochs, f"parser of the {TASKS[task].lower()}")
+
+    @torch.no_grad()
+    def parse(
+        self,
+        sentences: np.ndarray,
+        items: np.ndarray,
+        kinds: np.ndarray | None = None,
+        actors: np.ndarray | None = None,
+    ) -> list[Action]:
+        """The action of each sentence about `items` (N, 5). `kinds` and `actors` stand in for those two parsers."""
+        out = {task: one(self.words.encode(sentences), torch.tensor(items)).numpy() for task, one in self.items()}
+        rows = np.arange(len(items))
+        kinds = np.array(KINDS)[out["kind"].argmax(axis=1)] if kinds is None else kinds
+        actors = items[rows, out["actor"].argmax(axis=1)] if actors is None else actors
+        parameters = {
+            "angle": np.degrees(np.arctan2(out["angle"][:, 1], out["angle"][:, 0])),
+            "clockwise": out["clockwise"].argmax(axis=1) == 1,
+            "target": items[rows, np.where(items == actors[:, None], -np.inf, out["target"]).argmax(axis=1)],
+        }
+        actions = [Action(str(kind), int(actor)) for kind, actor in zip(kinds, actors, strict=True)]
+        return [
+            replace(action, **{task: parameters[task][row].item() for task in OF_KIND if OF_KIND[task] == action.kind})
+            for row, action in enumerate(actions)
+        ]
+
+    def accuracies(self, training: Scenes, test: Scenes) -> dict[str, dict[str, float]]:
+        """Each task's share of right answers, by its network and by a linear SVM on word counts."""
+        from sklearn.feature_extraction.text import CountVectorizer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
+
+        found = {}
+        for task in TASKS:
+            seen, unseen = _cases(training, task), _cases(test, task)
+            svm = make_pipeline(CountVectorizer(analyzer=words_of), LinearSVC(random_state=0))
+            svm.fit(seen.sentence, _classes(seen.actions, task))
+            parsed = self.parse(unseen.sentence, unseen.items, unseen.kind if task in OF_KIND else None)
+            answers = {"network": _classes(parsed, task), "svm": svm.predict(unseen.sentence)}
+            found[task] = {name: float(np.mean(one == _classes(unseen.actions, task))) for name, one in answers.items()}
+        return found

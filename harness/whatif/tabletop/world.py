@@ -1,0 +1,102 @@
+"""A table-top scene as a world to ask."""
+
+import functools
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from harness.whatif.film import write_comparison
+from harness.whatif.pipeline import VIDEO, Answer, Unanswerable, World
+from harness.whatif.tabletop.dataset import SCENES, read_scene
+from harness.whatif.tabletop.drawing import draw_table
+from harness.whatif.tabletop.engine import KEPT_RATE, KINDS, SECONDS, Action, Trial, simulate
+from harness.whatif.tabletop.guard import check_action, check_words
+from harness.whatif.tabletop.hybrid import Hybrid
+from harness.whatif.tabletop.items import ITEMS
+from harness.whatif.tabletop.sentences import NOTHING, action_sentence, phrasings
+
+
+@dataclass(frozen=True)
+class Asked:
+    """An action, and the sentence that it was read from."""
+
+    action: Action
+    sentence: str
+
+
+def _name(item: int) -> str:
+    return ITEMS[item].names[0]
+
+
+class TableWorld(World[Asked | Action, tuple[Asked, Trial]]):
+    """Test scene `number` of a folder that `physvid tabletop` wrote."""
+
+    def __init__(self, folder: Path, number: int) -> None:
+        self.scene, self.hybrid = read_scene(folder / SCENES, number), Hybrid.load(folder)
+        self.items = self.scene.items[0]
+
+    def menu(self) -> str:
+        first, second = map(_name, self.items[:2])
+        return (
+            f"On this table are: {', '.join(map(_name, self.items))}. You can do one of these:\n"
+            f"  push the {first} to the left, right, front or back, or to a corner such as the back left\n"
+            f"  rotate the {first} clockwise or anticlockwise\n  remove the {first}\n  drop the {first} on the {second}"
+        )
+
+    def read(self, question: str) -> Asked:
+        check_words(question, self.items)
+        (action,) = self.hybrid.parsers.parse(np.array([question]), self.scene.items)
+        check_action(question, action)
+        return Asked(action, question)
+
+    def simulate(self, action: Asked | Action) -> tuple[Asked, Trial]:
+        if not isinstance(action, Asked | Action):
+            raise Unanswerable("A table top takes a question, and none of the options for actions.")
+        given = action.action if isinstance(action, Asked) else action
+        others = set(self.items.tolist()) - {given.actor}
+        if (
+            given.kind not in KINDS
+            or given.actor not in self.items
+            or (given.kind == "drop" and given.target not in others)
+        ):
+            raise Unanswerable(f"{given} is not an action on this table's objects.")
+        if isinstance(action, Action):
+            action = Asked(action, action_sentence(action, False, np.random.default_rng(0))[0])
+        return action, simulate(self.items, self.scene.placed[0], given)
+
+    def describe(self, outcome: tuple[Asked, Trial]) -> Answer:
+        (asked, trial), action = outcome, outcome[0].action
+        scene = replace(self.scene, sentence=np.array([asked.sentence]))
+        sentences = self.hybrid.describe(scene, trial.poses[None])[0]
+        others = {_name(item): one for item, one in zip(self.items, sentences, strict=True) if item != action.actor}
+        said = [f"{sentence.capitalize()}." for sentence in others.values() if sentence != NOTHING]
+        still = [name for name, sentence in others.items() if sentence == NOTHING]
+        said += [f"Nothing happens to the {' or the '.join(still)}."] * bool(still)
+        manner = {
+            "push": f" {phrasings()['slots']['way'][round(action.angle / 45) % 8][0]}",
+            "rotate": " clockwise" if action.clockwise else " anticlockwise",
+            "drop": f" on the {_name(action.target)}",
+        }.get(action.kind, "")
+        ways = np.linalg.norm(trial.poses[-1, :, :3] - trial.rest[:, :3], axis=-1).tolist()
+        figures = {
+            f"{_name(item)} moves": {"from": 0.0, "to": way, "unit": "m"}
+            for item, way in zip(self.items, ways, strict=True)
+        }
+        changes = {_name(action.actor): {"from": "at rest", "to": action.kind + manner, "unit": ""}}
+        return Answer(f"{action.kind} the {_name(action.actor)}{manner}.", " ".join(said), changes, figures)
+
+    def draw(self, outcome: tuple[Asked, Trial], folder: Path) -> None:
+        action, trial = outcome[0].action, outcome[1]
+        there = (self.items != action.actor) | (action.kind != "remove")
+        rest = draw_table(self.items, trial.rest)
+
+        @functools.lru_cache(1)
+        def frame(poses: bytes) -> np.ndarray:
+            return draw_table(self.items[there], np.frombuffer(poses, np.float32).reshape(-1, 7))
+
+        def changed(times: np.ndarray) -> list[np.ndarray]:
+            # To a millimetre, so that a scene that has come to rest is drawn once.
+            return [frame(one[there].tobytes()) for one in trial.poses[np.rint(times * KEPT_RATE).astype(int)].round(3)]
+
+        write_comparison(folder / VIDEO, lambda times: [rest] * len(times), changed, SECONDS)
