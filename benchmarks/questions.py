@@ -24,6 +24,8 @@ from harness.whatif.fitted.world import FittedWorld, Outcome
 from harness.whatif.options import actions_of
 
 REFUSE = "refuse"
+STARTS = {"bouncing_ball": "drop=0.635", "pendulum": "angle=37", "thrown_ball": "speed=9.6"}
+"""The constants that the questions' writers were told of."""
 
 
 def true_world(experiment: Experiment, scene: np.ndarray) -> FittedWorld:
@@ -35,7 +37,8 @@ def true_world(experiment: Experiment, scene: np.ndarray) -> FittedWorld:
     return FittedWorld(Scene(system, values, times, (size, size), colours, radii), lambda: np.asarray, [])
 
 
-def first_world(name: str, *overrides: str) -> FittedWorld:
+def first_world(name: str, *constants: str) -> FittedWorld:
+    overrides = [f"experiment.constants.{one}" for one in (STARTS.get(name), *constants) if one]
     experiment = load_config([f"experiment={name}", *overrides]).experiment
     assert experiment is not None
     return true_world(experiment, sample_scenes(experiment, 1, np.random.default_rng(0))[0])

@@ -79,6 +79,8 @@ class FittedWorld(World[Request | Action, Outcome]):
         acting = act(start, actions, Units(scene, bool(scene.scale) or any(map(_in_metres, actions))))
         if scene.system.rate(acting.scene.arrays) * start.times[-1] > MOST_RADIANS:
             raise Unanswerable("The motion would be too quick to follow for so long. Give fewer --seconds.")
+        if unread := read.unread + request.unread:
+            acting.notes.append(f"These words were passed over: {', '.join(unread)}.")
         return Outcome(scene, at, acting)
 
     def _lasting(self, at: float, seconds: float | None) -> Scene:

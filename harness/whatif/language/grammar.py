@@ -1,24 +1,18 @@
-"""Split a question into what it supposes and what it asks, and the suppositions into one clause for each action."""
-
-from collections.abc import Iterator
-from itertools import pairwise
+"""Read a question: split what it supposes into one clause for each action."""
 
 from harness.whatif.actions import PLACES, Action, Change, Request
 from harness.whatif.language.idioms import plainly
 from harness.whatif.language.meaning import Clause, Context, actions_of, has
+from harness.whatif.language.parts import AND, CAUSES, acts, parts_of, supposed_in, unknown_word
 from harness.whatif.language.spelling import spelled
 from harness.whatif.language.words import Token, Vocabulary, tokenised
 from harness.whatif.pipeline import Unanswerable
 
-AND = Token("and", "and", "and")
-CAUSES = ("release", "throw", "push", "pull")
-BARE_VERBS = ("double", "triple", "halve", "quadruple")
 
-
-def _acts(tokens: Clause) -> bool:
-    """Whether the tokens are enough for an action."""
-    aimed = has(tokens, "verb", "throw", "move") and has(tokens, "direction")
-    return aimed or has(tokens, "amount") or has(tokens, "gone") or has(tokens, "verb", "push")
+def _old_value(tokens: Clause) -> int:
+    """1 if tokens begin as in '12 to 18', 2 if as in '12 px length to 18', else 0."""
+    kinds = ["to" if token.meaning == "to" else token.kind for token in tokens[:4] if token.meaning != "place"]
+    return 1 if kinds[:3] == ["amount", "to", "amount"] else 2 * (kinds == ["amount", "noun", "to", "amount"])
 
 
 def _without_alternatives(tokens: Clause) -> Clause:
@@ -26,58 +20,18 @@ def _without_alternatives(tokens: Clause) -> Clause:
     kept, rest = Clause(), list(tokens)
     while rest:
         token = rest.pop(0)
-        if token.kind == "instead":
+        if token.kind == "not" and acts(kept) and rest and rest[0].kind == "amount":
+            rest.pop(0)
+        elif token.kind == "instead":
             while rest and rest[0].kind in ("link", "to"):
                 rest.pop(0)
-            if token.text.endswith("not") and not (_acts(kept) and rest and rest[0].kind == "amount"):
-                raise Unanswerable("Say what is to change, not what is not.")
             del rest[: 1 + (len(rest) > 1 and rest[0].kind == "amount" and rest[1].kind in ("adjective", "noun"))]
-        elif token.meaning == "from" and [(t.kind, t.meaning == "to") for t in rest[:3]] == [
-            ("amount", False),
-            ("to", True),
-            ("amount", False),
-        ]:
+        elif token.meaning == "from" and (span := _old_value(rest)):
             old = rest.pop(0)
-            rest[1] = rest[1]._replace(meaning=rest[1].meaning or old.meaning)
+            rest[span] = rest[span]._replace(meaning=rest[span].meaning or old.meaning)
         else:
             kept.append(token)
     return kept
-
-
-def _parts(tokens: Clause) -> Iterator[tuple[bool, Clause]]:
-    """Runs of tokens, and whether each asks."""
-    asks, part = False, Clause()
-    for token in tokens:
-        starts_asking = token.kind == "ask" and not asks and (not part or _acts(part) or token.text != "would")
-        if starts_asking or token.kind == "if" or token.meaning == "stop":
-            yield asks, part
-            asks, part = starts_asking, []
-        elif asks or token.kind != "ask":
-            part.append(token)
-    yield asks, part
-
-
-def _supposed_in(question: Clause) -> Clause:
-    """The suppositions within a question, as in 'how far would it go on Mars'. 'Go twice as far' only asks."""
-    pieces: list[tuple[bool, Clause]] = [(False, [])]
-    for before, token in pairwise([AND, *question]):
-        outcome = (token.kind == "verb" and token.meaning not in CAUSES) or (
-            token.text in BARE_VERBS and before.kind in ("noun", "result", "thing")
-        )
-        if outcome or token.kind in ("result", "ask", "and"):
-            pieces.append((outcome and token.text not in ("happen", "happens") and token.text[-3:] != "ing", []))
-        elif token.kind in ("link", "verb") or token.text == "without":
-            pieces.append((False, [token]))
-        else:
-            pieces[-1][1].append(token)
-    supposed = []
-    for asked, piece in pieces:
-        vague = any(a.kind == "comparative" and b.kind in ("noun", "thing") for a, b in pairwise(piece))
-        if not asked and (_acts(piece) or vague):
-            supposed += piece if piece[0].kind == "link" else [AND, *piece]
-        elif not asked and piece and piece[0].meaning in CAUSES:
-            supposed += [AND, *(token for token in piece if token.kind in ("verb", "thing", "who", "direction"))]
-    return supposed
 
 
 def _times(tokens: Clause, asks: bool) -> tuple[Clause, dict[str, float]]:
@@ -109,10 +63,16 @@ def _clauses(tokens: Clause) -> list[Clause]:
         compared = clause and clause[-1].meaning in ("as", "than", "of") and has(ahead, "amount", "place")
         placed = clause and clause[-1][:2] == ("amount", "place") and token[:2] != ("noun", "gravity")
         further = has(ahead, "amount", "place") or (has(ahead, "noun") and not has(ahead, "noun", "speed"))
-        linked = token.kind == "link" and _acts(ahead) and not compared and (sized or (_acts(clause) and further))
+        linked = token.kind == "link" and acts(ahead) and not compared and (sized or (acts(clause) and further))
+        # 'A 1 m pendulum released from 5°' and 'half the mass with the damping at 0.2' each hold two.
+        following = [one.kind for one in tokens[index + 1 : index + 4]]
+        anew = (token.text == "with" and following == ["noun", "link", "amount"]) or (
+            token.meaning in CAUSES and following[:2] == ["link", "amount"] and has(clause, "thing")
+        )
         if (
             token.kind == "and"
             or linked
+            or (anew and sized)
             or (placed and token.kind in ("thing", "verb", "noun", "who"))
             or (token.text in ("without", "no") and sized)
         ):
@@ -130,13 +90,16 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
             one.kind in ("direction", "link", "to") or one.meaning in ("m/s", "px/s", "speed") for one in clause
         )
         pushing = has(last, "verb", "push", "throw") and not (has(last, "amount") and has(clause, "amount"))
-        if last and (not _acts(last) or (detail and pushing)):
+        if last and (not acts(last) or (detail and pushing)):
             last += [AND, *clause]
         else:
             joined.append(clause)
-    if len(joined) > 1 and not _acts(joined[-1]):
+    if len(joined) > 1 and not acts(joined[-1]):
         trailing = [one for one in joined.pop() if one.kind not in ("verb", "thing", "link", "to")]
-        joined[-1] += [AND, *trailing] * bool(trailing)
+        if all(one.kind in ("noun", "direction", "who") for one in trailing):
+            joined[-1] += [AND, *trailing] * bool(trailing)
+        else:
+            joined.append(trailing)
     return joined
 
 
@@ -157,12 +120,19 @@ def _one_gravity(actions: list[Action]) -> list[Action]:
 def read_question(question: str, vocabulary: Vocabulary) -> Request:
     tokens = tokenised(plainly(spelled(question), vocabulary), vocabulary)
     supposed, times = Clause(), dict[str, float]()
-    for asks, part in _parts(_without_alternatives(tokens)):
+    for asks, part in parts_of(_without_alternatives(tokens)):
         part, found = _times(part, asks)
-        supposed += [AND, *(_supposed_in(part) if asks else part)]
+        supposed += [AND, *(supposed_in(part) if asks else part)]
         times |= found
+    about_scene = any(token.kind in ("thing", "verb", "result", "if", "noun") for token in tokens)
+    for token in tokens:
+        if token.kind == "foreign" or (token.kind == "unknown" and (token in supposed or not about_scene)):
+            raise unknown_word(token)
     context = Context(vocabulary)
     actions = [action for clause in _clauses(supposed) for action in actions_of(clause, context)]
     if not actions:
         raise Unanswerable("The question names nothing to change.")
-    return Request(*_one_gravity(list(dict.fromkeys(actions))), at=times.get("at"), seconds=times.get("seconds"))
+    unread = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "unknown"))
+    return Request(
+        *_one_gravity(list(dict.fromkeys(actions))), at=times.get("at"), seconds=times.get("seconds"), unread=unread
+    )

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable
 
-from harness.whatif.language.spelling import NUMBER
+from harness.whatif.language.symbols import NUMBER
 from harness.whatif.language.words import Vocabulary
 
 Rules = dict[str, str | Callable[[re.Match], str]]
 SHARE = rf"({NUMBER}) ?(share|%|percent|per cent)"
 IMPACT = (
-    r"(?:(?:on|at|in|with|after|per|during) (?:each |every |the |a )?(?:bounce|impact|hit|collision|rebound)s?"
+    r"\b(?:(?:on|at|in|with|after|per|during) (?:each |every |the |a )?(?:bounce|impact|hit|collision|rebound)s?"
     r"|(?:each|every) (?:time(?: it bounce[sd])?|bounce))"
 )
 QUANTITY = (
@@ -19,6 +19,8 @@ QUANTITY = (
 SURFACE = r"the (?:floor|ground|table|surface)"
 RAMP = r"the (?:slope|ramp|incline|hill|plane|track)"
 LENGTH = r"(?:m|cm|mm|km|px|pixels?|(?:centi|milli|kilo)?met(?:er|re)s?|ft|feet|foot|inch(?:es)?)"
+SECONDS = r"(?:seconds?|secs?|s)\b"
+ONSET = r"(?:releas|throw|launch|start|drop|flight|fall|swing|slide|run|clip|video|motion|simulation)\w*"
 WHOLLY = r"(?:perfectly|completely|totally|fully|100 ?%)"
 
 
@@ -31,8 +33,13 @@ def _kept(found: re.Match) -> str:
 
 
 ASKING: Rules = {
-    r"\b(?:can|could|would|will) you\b|\bi (?:would|will|want|need)\b|\bdo you (?:think|know|reckon)\b": "",
-    r"(^|[,.?!;:] *)(?:and |so |then )?(?:does|do|is|are|can|could|should|did) (?!not)": r"\1would ",
+    r"\b(?:and|then) (?:then )?(?:tell|report|show|find|compute|calculate|give me|plot|describe|see|check)\b": ", what",
+    r"\b(?:can|could|would|will) (?:you|u)\b|\b(?:can|could|shall) (?:we|i)\b|\bdo you (?:think|know|reckon)\b": "",
+    r"\b(i|we) (?:would|will)(?: like| love)?\b": r"\1",
+    r"(^|[,.?!;:] *)(?:and |so |then )?(?:does|do(?! it| this| that| the same)|is|are|can|could|should|did) ": r"\1would ",
+    r"([,.?!;:] *)(?:the )?same (?=[a-z ]+\?)": r"\1would ",
+    r"\b(?:first|second|3rd|last|next|1st|2nd) (?=(?:bounce|impact|swing|hit|rebound|peak|collision)s?\b)": "",
+    r"\b(?:saturn|jupiter|neptune) (?:largest |biggest )?moon,? |\bthe moon (?=titan|europa|io|ganymede|callisto)": "",
 }
 TWO_MASSES: Rules = {
     r"\b(?:(?:the )?same|equal|identical) (?:mass|weight)(?:es|s)?\b": "mass ratio 1",
@@ -60,14 +67,25 @@ EXTREMES: Rules = {
     r"\bbounced?s? perfectly\b|\b(?:were|was|is) elastic\b": "elasticity 1",
     rf"\b{WHOLLY} inelastic\b|\b(?:not|never) bounced?(?: at all)?\b|\bst[iu]cks? together\b": "elasticity 0",
     IMPACT: "",
+    r"\b(?:impacts?|bounces?|hits?)(?: with the \w+)? (?=(?:were |was |is |are |as )?elasticity)": "",
+    r"\b(earth|moon|mars|planet) pull(?:ed|s)?\b": r"\1 gravity",
+    r"\b(gravity|damping|friction) (?:(?:was|were|is) )?(?:off|cuts? out|cuts? off|stop\w*|ceased?|fail\w*)\b": r"no \1",
+    rf"\b(?:t(?:ake|ook)|knock|shave|chop|cut)\w* ({NUMBER} ?\S*(?: per second)?) (?:off|from)(?: of)?\b": r"reduce by \1",
+    r"\b(?:lift|pick|snatch|pluck|grab)\w* ((?:[a-z]+ ){1,3})(?:off|out|away)\b(?: of)?(?: the \w+)?": r"remove \1",
     rf"\b(?:{WHOLLY} )?frictionless\b|\bperfectly (?:smooth|slippery)\b": "no friction",
     r"\bundamped\b|\b(?:not|never) damped\b|\bin (?:a )?vacuum\b": "no damping",
     r"\bweightless(?:ness)?\b|\b(?:outer |deep )?space(?: station)?\b|\bin orbit\b|\biss\b|\b0 ?g\b": "no gravity",
     r"\b(?:turn|switch|shut)\w* ((?:the )?\w+) off\b|\bt(?:ak|ook)\w* ((?:\w+ ){1,3})(?:away|out)\b": r"remove \1\2 ",
-    r"\b(?:not|never|no longer) (?:been )?(?:there|present|exist\w*)\b": "gone",
-    r"\b(?:did|does|do) not have(?: any)?\b|\bnot any\b": "no",
+    r"\b(?:not|never|no longer) (?:been )?(?:there|present|exist\w*|around|in the \w+)\b": "gone",
+    r"\b(?:did|does|do) not have(?: any)?\b|\bnot any\b|\bthere (?:was|were|is) not(?: an?)?\b": "no",
 }
 STARTS: Rules = {
+    r"\b(?:before|and then|then|and|instead of(?: just)?) (?:letting|let|releas\w+|dropping)(?: it)?(?: go)?(?= *[,.?!]|$)": "",
+    r"\b(slow|speed|scale|turn|bring|dial|crank|bump|ramp)(?:ed|s)? ((?:[a-z]+ ){1,3})(down|up) (?=to|by)": r"\2 \1 \3 ",
+    r"\b(?:down|up) (?=to \d)|\bstart(?:ed|s)? (?:it |them )?off\b|\bwith the string\b(?= horizontal)": "",
+    r"\b(?:left|leaves?|leaving) (?:the|my|your|his|her) hand\b": "thrown",
+    r"\b(?:fell|falls?|falling|fallen) from\b": "dropped from",
+    r"\bfrom the (?:spring|scene|system|picture)\b": "",
     rf"\b(?:further |farther )?(?:down {RAMP}|downhill)\b": "forwards",
     rf"\b(?:further |farther |higher |back )?(?:up {RAMP}|uphill)\b": "backwards",
     rf"\b({LENGTH}) (?:above|off|over|from) {SURFACE}|\bfrom ({NUMBER} ?{LENGTH}) up\b": r"\1\2 high",
@@ -90,21 +108,28 @@ FROM_HORIZONTAL: Rules = {
     rf"({NUMBER}) ?(?:°|deg\w*) below (?:the )?horizontal": r"-\1 °",
 }
 AMOUNTS: Rules = {
+    r"\b(times|twice|share) so\b": r"\1 as",
     r"\b0.5 share (?:again as|as (\w+) again)\b": r"1.5 times as \1",
-    rf"\b(?:a )?factor (?:of )?({NUMBER})|\bx ?({NUMBER})": r"\1\2 times",
+    rf"\b(?:a )?factor (?:of )?({NUMBER})(?: share)?|\bx ?({NUMBER})(?: share)?": r"\1\2 times",
+    rf"\b({NUMBER} ?\S*) (?:drop|cut|fall|loss) (?:in|of)\b": r"\1 less",
+    rf"\b({NUMBER} ?\S*) (?:increase|rise|boost|gain) (?:in|of)\b": r"\1 more",
+    rf"\b({NUMBER} ?\S*) (?:decrease|reduction) (?:in|of)\b": r"\1 less",
     rf"\b(?:multipl|scal)\w+ ((?:[a-z]+ ){{0,5}})by ({NUMBER})(?!\.?\d| ?(?:%|share|per|times))": r"\1 \2 times",
     rf"\bdivid\w+ ((?:[a-z]+ ){{0,5}})by ({NUMBER})": r"\1 \2 times less",
     r"\b(?:cut|slash)\w* ((?:[a-z]+ ){0,4})(?:in|by) (0.5 share)": r"\1 \2",
     r"\b(?:after|at) (?:a|the first) second\b": "after 1 s",
     rf"\bshare (?:of )?(?:an? )?({LENGTH}|seconds?|radians?)\b": r"\1",
     rf"\ban? ({LENGTH})\b": r"1 \1",
-    r"\bt ?= ?(?=\d)|\b1 (?=(?:full |complete |whole )?(?:swing|cycle|oscillation|period|bounce)\b)": "",
+    rf"\b(?:when |at )?(?:time )?t ?= ?({NUMBER})(?: ?{SECONDS})?|\bat the ({NUMBER}) {SECONDS} mark\b": r"after \1\2 s",
+    rf"\b({NUMBER}) ?{SECONDS} (?:after|into) (?:the |its |it is |being )?{ONSET}": r", after \1 s ,",
+    r"\b(?:per|a|each|every) minute\b|\b1 (?=(?:full |complete |whole )?(?:swing|cycle|oscillation|period|bounce)\b)": "",
 }
 SEVERAL: Rules = {
     rf"\b(?:ball|body|object|mass|particle) (?:number |#)?([123])\b(?!\.?\d| ?(?:times|x|%|kg|share|{LENGTH})\b)": (
         lambda found: ("1st", "2nd", "3rd")[int(found[1]) - 1]
     ),
-    r"\b(?:all|the) [23] (?=balls|bodies|objects|masses|planets|stars)": "all ",
+    r"\b(?:other|remaining) 2\b": "other",
+    r"\ball (?:of the )?[23]\b|\bthe [23]\b(?!\.?\d| ?(?:px|pixel|s\b|sec))|\bthe pair\b": "all",
 }
 
 
@@ -119,8 +144,8 @@ def plainly(text: str, vocabulary: Vocabulary) -> str:
         EXTREMES,
         STARTS,
         FROM_VERTICAL if vocabulary.angular else FROM_HORIZONTAL,
-        AMOUNTS,
         SEVERAL if vocabulary.objects > 1 else {},
+        AMOUNTS,
     ]
     for rules in groups:
         for pattern, plain in rules.items():

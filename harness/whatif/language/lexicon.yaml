@@ -49,25 +49,26 @@ comparative:
   length -: shorter, shorten+
   mass +: heavier, denser
   mass -: lighter, lighten+
-  elasticity +: bouncier, springier
+  elasticity +: bouncier, springier, livelier
+  elasticity -: deader
   stiffness +: stiffer, stiffen+
   friction +: rougher
   friction -: smoother, slipperier
   height? +: higher, taller, raise+, lift+
   height? -: lower+
   speed? +: faster, quicker, harder, sped up, speed up
-  speed? -: slower, gentler, slowed, slowed down, slow down
+  speed? -: slower, gentler, slowed, slowed down, slow down, slows, slows down, speeds up
   distance? +: farther, further, wider
   distance? -: closer, nearer, narrower
   angle? +: steeper, steepen+
-  angle? -: shallower, flatter
+  angle? -: shallower, flatter, flatten+
   stiffness? +: stronger, strengthen+
   stiffness? -: weaker, weaken+, softer, soften+, looser
   any? +: bigger, larger, greater, more, extra, additional, another, increase+, boost+, grow+, grew, grown, add+, plus,
     rose by, rose to, rises by, rises to, went up, goes up, go up, turn up, turned up, turning up, crank+, cranked up, crank up,
-    bump up, bumped up, upped, extend+, scaled up, scale up, dial up, ramped up, amplify, amplified, gain+, jumped to
+    bump up, bumped up, upped, extend+, scaled up, scale up, dial up, bring up, ramp up, ramped up, amplify, amplified, gain+, jumped to
   any? -: smaller, decrease+, reduce+, reduction, shrink+, shrank, shrunk, diminish+, went down, goes down, go down,
-    turn down, turned down, turning down, scaled down, scale down, dial down, trim+, subtract+, lost, lose+
+    turn down, turned down, turning down, scaled down, scale down, dial down, bring down, trim+, subtract+, lost, lose+
 less:
   less: less
 
@@ -117,13 +118,13 @@ verb:
   result: bounce+, rebound+, fall+, fell, fallen, land+, hit+, reach+, take+, took, last+, rise+, rose, fly, flew, flies, flying,
     slide+, slid, roll+, collide+, stop+, happen+, behave+, affect+, differ+, look+, get to, come+, end+, stay+, meet+, met,
     touch+, crash+, return+, settle+, arrive+, cover+, complete+, finish+, escape+, orbit+, leave+, compare+, result+, occur+,
-    die+, decay+, peak+, climb+, matter+, respond+, react+, play out, turn out, continue+, miss+
+    die+, decay+, peak+, climb+, matter+, respond+, react+, play out, turn out, continue+, miss+, follow+, evolve+, wobble+, vibrate+, coast+, drift+
   be: be, become+, get, gets
 gone:
   gone: "no, without, remove+, removal, delete+, eliminate+, vanish+, disappear+, gone, absent, missing, take away, taken away,
     took away, taking away, take out, taken out, took out, taking out, rid, turn off, turned off, turning off, switch off,
-    switched off, switching off, shut off, went away, goes away, disable+, erase+, ignore+, neglect+, none, snap+, broke, breaks,
-    lift out, lifted out, plucked out, off"
+    switched off, switches off, turns off, shuts off, switching off, shut off, went away, goes away, disable+, erase+, ignore+, neglect+, none, snap+, broke, breaks,
+    lift out, lifted out, plucked out, drop out, dropped out, exclude+, omit+, destroy+, discard+, lack+"
 cut:
   cut: cut+
 direction:
@@ -139,31 +140,47 @@ result:
   result: period, frequency, range, time, times, impact, impacts, trajectory, path, outcome, effect, difference, duration,
     flight, hang time, airtime, air, apex, top, bottom, maximum, max, number, count, oscillation, oscillations, cycle,
     cycles, behaviour, behavior, arc, rest, edge, wall, walls, view, picture, frame, final, afterwards, next, sooner,
-    later, earlier, often, different, differently, forever, ever, until, before, forth, whom, anything, seconds, total, anyone
+    later, earlier, often, different, differently, forever, ever, until, before, forth, whom, anything, seconds, total, anyone, parabola, line, curve, descent, interval, intervals, response,
+    energy, momentum, vibration, envelope
 
 to: {to: to, by: by, of: of, as: as, than: than}
 link:
-  link: with, at, on, in, under, using, of a, of an, upon, onto, like, via, through, inside, aboard, within, over, during
+  link: with, at, on, in, under, using, of a, of an, upon, onto, like, respond to, react to, via, through, inside, aboard, within, over, during
   from: from
   for: for
   after: after
 and:
   and: and, but, while, whilst, then, also, &, where, whereas
-  stop: ",, ., ?, !, ;, :, (, )"
+  pause: ",, (, )"
+  stop: "., !, ;"
+  query: "?"
+  aside: ":, so, therefore, hence"
 if:
   if: if, what if, suppose, supposing, imagine, imagining, assume, assuming, pretend, when, once, say, provided, what about,
     how about, in case, consider, given that, whatif, picture this
 ask:
   ask: what, how, would, will, which, who, whether, how many, how much, how many times, how long, how far, how high, how fast,
-    when would, when will, when does, when do, when is, where would, where will, where does, what happens, what happened
+    when would, when will, when does, when do, when is, where would, where will, where does, where is, what happens, what happened,
+    so that, to see, to show, in order to, because, since, expect+, expectation, verify, confirm
 instead:
-  instead: instead of, rather than, as opposed to, in place of, compared to, compared with, versus, vs, and not, not
+  instead: instead of, rather than, as opposed to, in place of, compared to, compared with, versus, vs
+not:
+  not: not, never, nor
+person:
+  person: i, we, my, our, me, us, you, your, people, everyone
+# Whatever else the question says, one of these is refused.
+foreign:
+  foreign: colour+, color+, paint+, sound+, loud, louder, noise, noisy, hot, hotter, cold, colder, warm, warmer, heat+, temperature,
+    melt+, freeze+, frozen, burn+, cost+, price, expensive, shatter+, explode+, taste+, smell+, hurt+, rain+, snow+, weather, wind,
+    windy, breeze, water, underwater, honey, oil, magnet, magnets, magnetic, charge+, electric, spin+, steel, rubber, wood, wooden,
+    glass, plastic, metal, iron, gold, concrete, carpet, sand, ice, icy, grass, trampoline, hollow, square, radius, diameter,
+    density, volume, camera, fps, resolution, zoom+, lighting, background, brand, capital, population
 filler:
-  filler: a, an, the, this, that, these, those, it, its, itself, my, our, your, his, her, i, we, you, me, us, someone, somebody,
+  filler: a, an, the, this, that, these, those, it, its, itself, his, her, u, someone, somebody,
     he, she, is, are, was, were, am, been, being, became, has, have, had, having, do, does, did, done, doing, got, getting,
     could, might, should, there, here, now, just, only, exactly, about, roughly, around, approximately, approx, merely, really,
     actually, suddenly, somehow, simply, magically, instantly, immediately, completely, entirely, altogether, totally, fully,
-    already, still, again, too, instead, please, pls, thanks, thank, ok, okay, so, well, hey, hi, hello, hmm, um, curious,
+    already, still, again, too, instead, please, pls, thanks, thank, ok, okay, well, hey, hi, hello, hmm, um, curious,
     curiosity, wonder+, tell, show, see, know, like to, think, predict, simulate+, simulation, render, calculate, compute,
     estimate, find, describe, explain, check, try+, tried, let, lets, make+, made, set+, give+, gave, given, use+, change+,
     switch+, swap+, replace+, adjust+, alter+, turn+, apply, applied, receive+, run+, ran, rerun, redo, redid, repeat+, replay+,
@@ -177,4 +194,24 @@ filler:
     hypothetical, fun, even, else, either, force, power, point, position, collision, collisions, kinetic,
     match+, felt, feel+, experience+, act+, work+, conditions, environment, oscillator, bouncing, swinging, sliding, falling,
     hanging, remaining, kind, sort, size of, similar, style, full, mere, whopping, overall, together, diagonally, possible,
-    interested, help, figure, wanted, maybe, perhaps, say that, dwarf, keep+, kept
+    interested, help, figure, wanted, maybe, perhaps, say that, dwarf, keep+, kept,
+    treat+, determine+, evaluate+, investigate+, examine+, explore+, study, analyse+, analyze+, assess+, report+, display+, plot+, draw+,
+    animate+, visualise+, visualize+, illustrate+, demonstrate+, model+, work out, figure out, find out, answer+, solve+, obtain+,
+    introduce+, impose+, choose+, chose, chosen, pick+, select+, specify, specified, assign+, update+, modify, modified, vary, tweak+,
+    tune+, dial+, reset+, fix+, scale+, rescale+, spread+, separate+, space+, offset+, perturb+, relocate+, reposition+, position+,
+    carry, carried, carrying, ship+, sit+, sat, stand+, play+, catch, visit+, want+, need+, wish+, prefer+, love, hope+, allow+,
+    enable+, include+, insert+, install+, attach+, mount+, suspend+, tie+, build+, built, produce+, deliver+, exert+, impart+,
+    subject+, undergo+, possess+, contain+, measure+, observe+, fit+, watch+, view+, guess+, believe+, suspect+, ask+, says, said,
+    local, mutual, effective, ambient, uniform, nominal, baseline, default, existing, former, prior,
+    filmed, true, natural, linear, viscous, net, ideal, simple, plain, exact, precise, identical, particular, single,
+    brand new, nice, good, proper, decent, sudden, brief, instant, instantaneous, lone, suspension, projection, case, version, variant,
+    trial, attempt, round, example, instance, option, setting, settings, condition, context, configuration, arrangement, apparatus,
+    rig, lab, laboratory, class, classroom, lesson, today, yesterday, tomorrow, field, intensity, quantity, factor, ratio, figure, load, piece,
+    spot, location, site, surface level, kid, child, friend, student, students, teacher, brother, sister, astronaut, player, thrower,
+    hand, finger, gust, robot, clock, grandfather clock, lol, umm, uh, oh, ah, hm, hmmm, yo, plz, kindly, cheers, thx, cool,
+    alright, right then, yes, yeah, sure, anyway, first of all, quite, rather, pretty, somewhat, almost, nearly, precisely, literally,
+    more or less, at all, at once, in total, in all, on average, of course, for example, for instance, for fun, for me,
+    for once, this time, once more, all over again, from scratch, from now on, in fact, in general, in theory, in that case,
+    in which, case in which, with respect to, relative to, out of curiosity, go ahead, going to, gonna, wanna, able to, happened to,
+    were to, was to, supposed to, must, shall, may, can, such, one day, off,
+    by itself, alone, themselves, himself, herself, him, whose, the case, the case that

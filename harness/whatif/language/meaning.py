@@ -50,6 +50,7 @@ class Context:
     verbs: list[str] = field(default_factory=list)
     things: list[str] = field(default_factory=list)
     whos: list[Who] = field(default_factory=list)
+    quantity: str = ""
 
     def take(self, clause: Clause) -> None:
         things, whos = _meanings(clause, "thing"), _meanings(clause, "who")
@@ -76,7 +77,7 @@ def _removals(clause: Clause, context: Context) -> list[Action]:
         whos = context.subjects() if "speed" in nouns else [None]
         return [Change(_known(noun, context), "to", 0.0, who=who) for noun in nouns for who in whos]
     parts = [thing for thing in _meanings(clause, "thing") if thing in PARTS]
-    if parts and set(parts) <= {"floor", "spring"}:
+    if parts and set(parts) <= {"floor", "spring"} and not has(clause, "who"):
         return [Remove(part) for part in parts]
     breaks = any(token.text.startswith(("cut", "snap", "br")) for token in clause if token.kind in ("gone", "cut"))
     named = context.whos or set(context.things) & {"any", "many", "ball", "block", "pendulum"}
@@ -122,6 +123,12 @@ def _implied(clause: Clause, unit: str, context: Context) -> str:
     """The quantity of a clause that names none."""
     units, things, verbs = context.vocabulary.units, set(context.things), set(context.verbs)
     dimension = unit.replace("px", "m")
+    if dimension == "m" and any(
+        a.kind == "amount" and b.meaning in ("pendulum", "string") for a, b in pairwise(clause)
+    ):
+        return "length"
+    if unit in FACTORS[:3] and has(clause, "who") and context.quantity and not has(clause, "verb"):
+        return context.quantity
     if dimension == "m" and ("pull" in verbs or ("amplitude" in units and verbs)):
         return "amplitude"
     if dimension == "m" and (verbs & {"release", "throw"} or has(clause, "link", "from")):
@@ -158,6 +165,8 @@ def _quantities(clause: Clause, amount: Token, context: Context) -> list[str]:
     if "mass" in nouns and "mass" not in listed and nouns[-1:] != ["mass"] * bool(listed) and otherwise:
         # 'The mass' is then the object.
         nouns.remove("mass")
+    if amount.meaning == "°":
+        nouns = ["angle" if noun == "height" else noun for noun in nouns]
     if "gravity" in nouns:
         nouns = [noun for noun in nouns if noun != "acceleration"]
     names = list(dict.fromkeys(_known(name, context) for name in [*nouns, *firm]))
@@ -226,7 +235,7 @@ def _check_subject(clause: Clause, amount: Token, name: str, context: Context) -
         "throw": ("speed", "angle"),
     }
     governed = last and last.kind == "verb" and name in RESULTS and name not in allowed.get(last.meaning, RESULTS)
-    if governed or has(clause, "result"):
+    if (governed and not has(lead, "noun", name)) or has(clause, "result"):
         raise Unanswerable(f"{_quote(clause)} is an outcome. Ask about a change that would cause it.")
     things = set(_meanings(clause, "thing"))
     if things and things <= PARTS.keys() and not any(name in PARTS[part] for part in things) and name != "gravity":
@@ -237,6 +246,7 @@ def _changes(clause: Clause, amount: Token, context: Context) -> list[Action]:
     actions: list[Action] = []
     for name in _quantities(clause, amount, context):
         _check_subject(clause, amount, name, context)
+        context.quantity = name
         how, number, unit = _how(clause, amount, name)
         if has(clause, "direction") and name not in ("amplitude", "angle", "gravity", "acceleration", "height"):
             raise Unanswerable(f"{_quote(clause)}: a direction goes with a push, or with a distance to start at.")
@@ -270,6 +280,8 @@ def actions_of(clause: Clause, context: Context) -> list[Action]:
     for token, following in pairwise([*clause, clause[0]]):
         if token.kind == "who" and context.vocabulary.objects == 1 and following.kind != "thing":
             raise Unanswerable(f"'{token.text}' names nothing that can be changed in this scene.")
+    if has(clause, "not"):
+        raise Unanswerable("Say what is to change, not what is not.")
     places = [token for token in clause if token[:2] == ("amount", "place")]
     amounts = [token for token in clause if token.kind == "amount" and token not in places]
     if len(amounts) > 1 or len(places) > 1:
@@ -289,6 +301,14 @@ def actions_of(clause: Clause, context: Context) -> list[Action]:
         if {token.kind for token in clause} & {"noun", "adjective", "comparative", "less", "direction"}:
             raise Unanswerable(f"{_quote(clause)} does not say by how much. Give a factor or a value.")
         return []
-    if directed and unit in LENGTHS and "pull" not in context.verbs and not has(clause, "noun", "height", "length"):
+    free = context.vocabulary.objects > 1
+    if free and unit in LENGTHS and (up := [one for one in _meanings(clause, "comparative") if "height" in one]):
+        clause, directed = [*clause, Token("direction", "up" if up[0][-1] == "+" else "down", "")], True
+    if (
+        directed
+        and unit in LENGTHS
+        and (free or "pull" not in context.verbs)
+        and not has(clause, "noun", "height", "length")
+    ):
         return [Move(_direction(clause), amount.number, amount.meaning, who) for who in context.subjects()]
     return _changes(clause, amount, context)

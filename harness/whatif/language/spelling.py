@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from harness.whatif.language.symbols import without_symbols
 from harness.whatif.pipeline import Unanswerable
 
 SMALL = (
@@ -15,10 +16,12 @@ POWERS = {"hundred": 100, "thousand": 1000}
 PARTS = dict(zip("third fourth fifth sixth seventh eighth ninth tenth".split(), range(3, 11), strict=True)) | {  # noqa: SIM905
     "half": 2,
     "quarter": 4,
+    "twelfth": 12,
+    "sixteenth": 16,
     "twentieth": 20,
+    "thousandth": 1000,
     "hundredth": 100,
 }
-NUMBER = r"-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[-+]?\d+)?"
 SIGNS = str.maketrans({"’": "'", "‘": "'", "−": "-", "⁄": "/", "×": "x", "º": "°", "˚": "°", "–": "-", "—": ","})
 SILENT = str.maketrans(dict.fromkeys('"“”„«»*`~≈', " "))
 CONTRACTIONS = {
@@ -27,11 +30,14 @@ CONTRACTIONS = {
     r"\b(did|does|do|was|were|is|had|could|would)n'?t\b": r"\1 not",
     r"\b(what|how|it|that|there|where)'s\b|\b(what)s\b": r"\1\2 is",
     r"\blet'?s\b": "let us",
+    r"\b(red|green|blue|yellow)s(?= (?:mass|speed|velocity|weight)\b)": r"\1",
     r"'d\b": " would",
     r"'ll\b": " will",
     r"'(s|m|re|ve)\b|'": "",
 }
-ORDINALS = r"red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which"
+ORDINALS = (
+    r"red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which|this|that"
+)
 
 
 def _whole(found: re.Match) -> str:
@@ -41,12 +47,20 @@ def _whole(found: re.Match) -> str:
     return str(total)
 
 
+def _radians(found: re.Match) -> str:
+    return f"{180 * int(found[1] or 1) / int(found[2] or 1)!r} °"
+
+
 def _digits(text: str) -> str:
     below_ten, below_twenty, tens = "|".join(SMALL.split()[1:10]), SMALL.replace(" ", "|"), TENS.replace(" ", "|")
     small = rf"(?:(?:{tens})(?: (?:{below_ten}))?|{below_twenty})"
-    text = re.sub(rf"\b({ORDINALS}) ones?\b", r"\1 object", text)
+    text = re.sub(r"\b(?:one|either|any) of (?=them|the|those|these)", "other ", text)
+    text = re.sub(rf"\b({ORDINALS}|(?!over|per|after|under|another|further)[a-z]+er) ones?\b", r"\1 object", text)
+    text = re.sub(r"(?:\b(\d+) ?)?(?:\bpi\b|π)(?: ?/ ?([1-9]\d*))?(?: ?rad\w*)?", _radians, text)
     text = re.sub(rf"\b(?:(?:(?:a|{small}) )?(?:hundred|thousand)(?: (?:and )?{small})?|{small})\b", _whole, text)
-    text = re.sub(r"\b(?:(\d+) )?point ((?:\d\b ?)+)", lambda m: f"{m[1] or 0}.{m[2].replace(' ', '')} ", text)
+    text = re.sub(
+        r"\b(\d+|(?:were|was|is|to|of) ) ?point ((?:\d\b ?)+)", lambda m: f"{m[1]}.{m[2].replace(' ', '')} ", text
+    )
     text = re.sub(r"\b(?:minus|negative) (?=\d)", "-", text)
     text = re.sub(r"\b(\d+) (?:and )?(?:a half|1/2)\b", r"\1.5", text)
     text = re.sub(r"\b(?:a|1) (met(?:er|re)|second) and a half\b", r"1.5 \1", text)
@@ -63,7 +77,8 @@ def _digits(text: str) -> str:
 
 def spelled(question: str) -> str:
     text = re.sub("(?=[¼-¾⅐-⅞])", " ", question).translate(SIGNS)
-    text = " ".join(unicodedata.normalize("NFKC", text).translate(SIGNS).translate(SILENT).lower().split())
+    text = " ".join(unicodedata.normalize("NFKC", text).translate(SIGNS).split())
+    text = " ".join(without_symbols(text).translate(SILENT).lower().split())
     for pattern, plain in CONTRACTIONS.items():
         text = re.sub(pattern, plain, text)
     if found := re.search(r"\b[1-9]\d{0,2},\d{3}\b", text):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import yaml
 
 from harness.whatif.actions import PLACES
-from harness.whatif.language.spelling import NUMBER, spelled
-from harness.whatif.pipeline import Unanswerable
+from harness.whatif.language.spelling import spelled
+from harness.whatif.language.symbols import NUMBER
 
 LONGEST_PHRASE = 4
 METRE = r"met(?:er|re)s?"
@@ -50,10 +50,6 @@ UNITS = {
     "share": ("share", 1.0),
     "gs?|gees?": ("g", 1.0),
 }
-MISSPELT = (
-    "gravity pendulum elasticity height length friction damping stiffness amplitude velocity degrees dropped doubled "
-    "happen happens jupiter neptune released removed pushed thrown twice spring bounce angle would string heavier"
-)
 
 
 @dataclass(frozen=True)
@@ -99,7 +95,7 @@ def lexicon() -> dict[str, tuple[str, str]]:
         "solar": "the Sun",
         "terrestrial": "Earth",
     }
-    adjectives |= {"moons": "the Moon", "earths": "Earth", "jupiters": "Jupiter"}
+    adjectives |= {"moons": "the Moon", "earths": "Earth", "jupiters": "Jupiter", "venusian": "Venus"}
     return found | {word: ("place", name) for word, name in adjectives.items()} | dict(entries)
 
 
@@ -121,15 +117,27 @@ def read_amount(text: str) -> tuple[float, str] | None:
     return token.number, "" if token.meaning in ("times", "share", "%") else token.meaning
 
 
+def _misspelt(word: str) -> str | None:
+    """The word of the lexicon that is a slip of one letter away."""
+    if len(word) < 5:
+        return None
+    alike = [one for one in lexicon() if one[0] == word[0] and abs(len(one) - len(word)) <= 1]
+    shuffled = [one for one in alike if sorted(one) == sorted(word) and sum(map(str.__ne__, one, word)) == 2]
+    return next(
+        iter(shuffled or difflib.get_close_matches(word, [one for one in alike if len(one) > 5], 1, 0.87)), None
+    )
+
+
 def _phrase(text: str, known: Mapping[str, tuple[str, str]]) -> tuple[Token, str]:
     ends = [found.end() for found in re.finditer(r"[\w/]+|\S", text[:200])][:LONGEST_PHRASE]
     end = next((end for end in reversed(ends) if text[:end] in known), ends[0])
     phrase = text[:end]
     if phrase not in known:
-        near = [word for word in difflib.get_close_matches(phrase, MISSPELT.split(), 1, 0.8) if word[0] == phrase[0]]
-        if not near or len(phrase) < 4 or abs(len(near[0]) - len(phrase)) > 1:
-            raise Unanswerable(f"'{phrase}' names nothing that can be changed or measured in this scene.")
-        phrase = near[0]
+        if not (near := _misspelt(phrase)):
+            # An adverb says how something is done, not what.
+            kind = "filler" if len(phrase) > 6 and phrase.endswith("ly") else "unknown"
+            return Token(kind, "", phrase), text[end:]
+        phrase = near
     kind, meaning = known[phrase]
     if kind == "factor":
         return Token("amount", "times", phrase, float(meaning)), text[end:]
@@ -137,7 +145,7 @@ def _phrase(text: str, known: Mapping[str, tuple[str, str]]) -> tuple[Token, str
 
 
 def tokenised(text: str, vocabulary: Vocabulary) -> list[Token]:
-    """The tokens of a text, without its filler words. A word that is not known is refused."""
+    """The tokens of a text, without its filler words."""
     known = {name.replace("_", " "): ("noun", name) for name in vocabulary.units} | lexicon()
     tokens = []
     while text := text.lstrip():

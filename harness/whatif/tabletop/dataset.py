@@ -106,7 +106,7 @@ def make_scene(seed: int, number: int, held_out: bool) -> dict[str, object]:
         "drop": {"target": target, "offset": tuple(random.uniform(-AIM_METRES, AIM_METRES, 2))},
     }
     action = Action(kind, actor, **parameters.get(kind, {}))  # type: ignore[arg-type]
-    trial, (sentence, phrasing) = simulate(items, placed, action), action_sentence(action, held_out, random)
+    trial, (sentence, phrasing) = simulate(items, placed, action), action_sentence(action, seed, held_out, random)
     texts = {"sentence": sentence, "phrasing": phrasing, "outcomes": outcome_sentences(items, action, trial, random)}
     return {"items": items, "placed": placed, "rest": trial.rest, "poses": trial.poses, **vars(action), **texts}
 

@@ -17,8 +17,8 @@ from harness.whatif.tabletop.items import ITEMS, Part
 KINDS = ("push", "rotate", "remove", "drop")
 OBJECTS = 5
 RATE, SETTLE, SECONDS = 300, 1, 5
-KEPT_RATE = 30
-"""Poses a second that a trajectory keeps."""
+KEPT = np.r_[0:180:2, 180 : SECONDS * RATE + 1 : 10]
+"""The steps that a trajectory keeps. Most impacts come early, and follow each other closely."""
 TABLE, TABLE_HEIGHT = 0.35, 0.7
 """Half the side of the table, and its height."""
 PUSH_SPEED, SPIN, DROP_HEIGHT = 2.0, 30.0, 0.25
@@ -73,8 +73,9 @@ def hull(part: Part) -> ConvexHull:
 
 
 def corners(item: int, pose: np.ndarray) -> np.ndarray:
-    """Points (P, 3) that outline an object at a pose."""
-    return np.concatenate([hull(part).points for part in ITEMS[item].parts]) @ rotations(pose).T + pose[:3]
+    """Points (..., P, 3) that outline an object at poses (..., 7)."""
+    points = np.concatenate([hull(part).points for part in ITEMS[item].parts])
+    return points @ rotations(pose).swapaxes(-1, -2) + pose[..., None, :3]
 
 
 def _body(index: int) -> str:
@@ -145,7 +146,7 @@ def simulate(items: np.ndarray, placed: np.ndarray, action: Action) -> Trial:
         path[:, items == action.actor] = rest[items == action.actor]
     stirring = (np.linalg.norm(speeds[..., :3], axis=-1) > 0.02) | (np.linalg.norm(speeds[..., 3:], axis=-1) > 0.4)
     touching = touching[:, 1:, 1:]
-    return Trial(rest, path[:: RATE // KEPT_RATE].astype(np.float32), touching | touching.swapaxes(1, 2), stirring)
+    return Trial(rest, path[KEPT].astype(np.float32), touching | touching.swapaxes(1, 2), stirring)
 
 
 def trajectory(items: np.ndarray, placed: np.ndarray, action: Action) -> np.ndarray:

@@ -10,7 +10,11 @@ from harness.whatif.tabletop.engine import KINDS, Action
 from harness.whatif.tabletop.items import ITEMS, NAMES, mentioned, words_of
 from harness.whatif.tabletop.sentences import phrasings
 
-CUES = {"remove": "disappeared vanished no away off gone", "drop": "fall fell falling"}
+CUES = {
+    "remove": "disappeared vanished no not without away off gone",
+    "drop": "fall fell falling landed",
+    "push": "hit",
+}
 """Words that phrasings use in place of their kind's verbs."""
 COMPASS = (("right", "rightwards", "east"), ("back", "far", "north", "up", "away"))
 OPPOSITE = (("left", "leftwards", "west"), ("front", "near", "south", "down"))
@@ -45,7 +49,9 @@ def _compass(words: set[str]) -> tuple[int, ...]:
 
 def check_action(question: str, action: Action) -> None:
     words = set(words_of(re.sub(r"\bend up\b|\bpicks up\b", "", question.lower())))
-    verbs = {kind for kind in KINDS if words & (_cues(kind) - set(CUES["remove"].split()) - {"take", "takes"})}
+    verbs = {kind for kind in KINDS if words & (_cues(kind) - set(CUES["remove"].split()) - {"take", "takes", "hit"})}
+    if words & {"no", "not", "without"} and (verbs or action.kind != "remove"):
+        raise Unanswerable("Say what is done, not what is not.")
     if not words & _cues(action.kind) or verbs - {action.kind}:
         raise Unanswerable("The question does not name exactly one action.")
     if mentioned(question) != {action.actor, action.target} - {-1}:

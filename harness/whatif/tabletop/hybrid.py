@@ -13,7 +13,8 @@ from harness.errors import Refusal
 from harness.files import read_json
 from harness.whatif.tabletop import MARKER
 from harness.whatif.tabletop.dataset import Scenes
-from harness.whatif.tabletop.describers import Describer
+from harness.whatif.tabletop.describer import Describer
+from harness.whatif.tabletop.engine import Action
 from harness.whatif.tabletop.learning import Words
 from harness.whatif.tabletop.moved import Thresholds
 from harness.whatif.tabletop.parsers import Parsers
@@ -30,17 +31,18 @@ class Hybrid:
 
     @classmethod
     def fit(cls, words: Words, training: Scenes, validation: Scenes, epochs: int) -> "Hybrid":
-        thresholds = Thresholds.fit(training.poses, training.described, training.moved)
-        hybrid = cls(Parsers(words), thresholds, Describer(words, simulated=True))
+        thresholds = Thresholds.fit(training.rest, training.poses, training.described, training.moved)
+        hybrid = cls(Parsers(words), thresholds, Describer(words))
         hybrid.parsers.fit(training, validation, epochs)
         hybrid.describer.fit(training, validation, True, epochs)
         return hybrid
 
-    def describe(self, scenes: Scenes, poses: np.ndarray, moved: np.ndarray | None = None) -> np.ndarray:
-        """Sentences (N, 5) about simulated `poses`. `moved` stands in for the thresholds."""
-        moved = self.thresholds(poses) if moved is None else moved
+    def describe(self, scenes: Scenes, actions: list[Action], poses: np.ndarray, moved: np.ndarray | None = None) -> np.ndarray:
+        """Sentences (N, 5) about the `poses` that `actions` led to. `moved` stands in for the thresholds."""
+        read = {name: np.array([getattr(action, name) for action in actions]) for name in ("kind", "actor", "target")}
+        moved = self.thresholds(scenes.rest, poses) if moved is None else moved
         sentences = np.full(moved.shape, NOTHING, object)
-        sentences[moved] = self.describer.describe(replace(scenes, poses=poses), moved)
+        sentences[moved] = self.describer.describe(replace(scenes, poses=poses, **read), moved)
         return sentences
 
     def _networks(self) -> nn.Module:
@@ -64,7 +66,7 @@ class Hybrid:
                     f"{folder} has format_version {card['format_version']}; this physvid reads {TABLETOP_FORMAT}."
                 )
             words = Words(card["words"])
-            hybrid = cls(Parsers(words), Thresholds(**card["thresholds"]), Describer(words, simulated=True))
+            hybrid = cls(Parsers(words), Thresholds(**card["thresholds"]), Describer(words))
             with np.load(folder / WEIGHTS) as saved:
                 hybrid._networks().eval().load_state_dict({name: torch.from_numpy(one) for name, one in saved.items()})
         except (KeyError, ValueError, TypeError, EOFError, BadZipFile, RuntimeError) as error:

@@ -13,7 +13,7 @@ from harness.whatif.tabletop.items import ITEMS, NAMES, words_of
 PAD, UNKNOWN, FIRST_ITEM = 0, 1, 2
 """Padding also starts and ends a sentence that is written."""
 WIDTH = 64
-WORD_DROPOUT = 0.1
+WORD_DROPOUT = 0.2
 BATCH, LEARNING_RATE, PATIENCE = 64, 4e-3, 6
 
 
@@ -39,7 +39,7 @@ class Words:
 
 
 class Reader(nn.Module):
-    """Reads a sentence both ways. In training it sometimes misses a word, and so learns to read unknown ones."""
+    """Reads a sentence both ways. In training some words are hidden or swapped, so that it relies on none alone."""
 
     def __init__(self, words: int) -> None:
         super().__init__()
@@ -52,7 +52,8 @@ class Reader(nn.Module):
         real, lengths = sentences != PAD, (sentences != PAD).sum(1, keepdim=True)
         named = (sentences[:, None] == FIRST_ITEM + items[..., None]).float()
         if self.training:
-            sentences = sentences.masked_fill(real & (torch.rand(sentences.shape) < WORD_DROPOUT), UNKNOWN)
+            chance, other = torch.rand(sentences.shape), torch.randint_like(sentences, FIRST_ITEM + len(ITEMS), self.embedding.num_embeddings)
+            sentences = torch.where(real & (chance < WORD_DROPOUT), other.masked_fill(chance < WORD_DROPOUT / 2, UNKNOWN), sentences)
         # Which object is named says nothing about its part in the sentence.
         embedded = self.embedding(sentences.masked_fill(named.any(dim=1), FIRST_ITEM))
         # Each sentence is reversed within its own length, so that the padding changes nothing.

@@ -1,4 +1,4 @@
-# The sentences of actions. A phrasing is one line of a kind's `phrasings`, and every fifth is held out for the test.
+# The sentences of actions. A phrasing is one line of a kind's `phrasings`, and a fifth of them are held out.
 # {do}, {does}, {did}, {done} and {doing} are forms of one of the kind's verbs; {x} is the object and {y} the target.
 push:
   verbs:
@@ -30,6 +30,16 @@ push:
     - it is the {x} that gets {done} {way}
     - what will the other objects do when the {x} is {done} {way}
     - say that a {do} {way} is applied to the {x}
+    - tell me what happens once somebody {does} the {x} {way}
+    - if the {x} is {done} {way} then what happens to the rest
+    - we are going to {do} the {x} {way}
+    - could you {do} the {x} {way} for me
+    - show me the {x} being {done} {way}
+    - what would {doing} the {x} {way} do
+    - the {x} has just been {done} {way}
+    - assume that the {x} gets {done} {way} by a child
+    - a {do} {way} is what the {x} gets
+    - what if i hit the {x} so that it went {way}
 rotate:
   verbs:
     - rotate rotates rotated rotated rotating
@@ -58,6 +68,16 @@ rotate:
     - it is the {x} that gets {done} {sense}
     - what will the other objects do when the {x} is {done} {sense}
     - say that a {sense} {do} is applied to the {x}
+    - tell me what happens once somebody {does} the {x} {sense}
+    - if the {x} is {done} {sense} then what happens to the rest
+    - we are going to {do} the {x} {sense}
+    - could you {do} the {x} {sense} for me
+    - show me the {x} being {done} {sense}
+    - what would {doing} the {x} {sense} do
+    - the {x} has just been {done} {sense}
+    - assume that the {x} gets {done} {sense} by a child
+    - a {sense} {do} is what the {x} gets
+    - what if i made the {x} {do} {sense}
 remove:
   verbs:
     - remove removes removed removed removing
@@ -86,6 +106,16 @@ remove:
     - it is the {x} that gets {done}
     - what will the other objects do when the {x} is {done}
     - say that the {x} is {done} from among the rest
+    - tell me what happens once somebody {does} the {x}
+    - if the {x} is {done} then what happens to the rest
+    - we are going to {do} the {x}
+    - could you {do} the {x} for me
+    - show me the {x} being {done}
+    - what would {doing} the {x} do
+    - the {x} has just been {done}
+    - assume that the {x} gets {done} by a child
+    - how would the table look without the {x}
+    - what if the {x} were not there
 drop:
   verbs:
     - drop drops dropped dropped dropping
@@ -113,6 +143,16 @@ drop:
     - it is the {x} that gets {done} {onto} the {y}
     - what will the other objects do when the {y} is hit by the falling {x}
     - say that the {y} gets the {x} {done} {onto} it
+    - tell me what happens once somebody {does} the {x} {onto} the {y}
+    - if the {x} is {done} {onto} the {y} then what happens to the rest
+    - we are going to {do} the {x} {onto} the {y}
+    - could you {do} the {x} {onto} the {y} for me
+    - show me the {x} being {done} {onto} the {y}
+    - what would {doing} the {x} {onto} the {y} do
+    - the {x} has just been {done} {onto} the {y}
+    - assume that {onto} the {y} a child {does} the {x}
+    - what happens to the {y} if the {x} is {done} {onto} it
+    - what if the {x} landed {onto} the {y}
 slots:
   onto: [onto, "on", on top of, over, down on]
   # Anticlockwise from the right, in steps of 45°.

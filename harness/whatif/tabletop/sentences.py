@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from harness.whatif.tabletop.engine import OBJECTS, Action, Trial, rotations
+from harness.whatif.tabletop.engine import KINDS, OBJECTS, Action, Trial, rotations
 from harness.whatif.tabletop.items import ITEMS
 
 NOTHING = "nothing happens"
@@ -39,10 +39,11 @@ def _any(options: Any, random: np.random.Generator) -> Any:
     return options[random.integers(len(options))]
 
 
-def action_sentence(action: Action, held_out: bool, random: np.random.Generator) -> tuple[str, str]:
-    """A sentence, and the phrasing that it follows."""
+def action_sentence(action: Action, seed: int, held_out: bool, random: np.random.Generator) -> tuple[str, str]:
+    """A sentence, and the phrasing that it follows. The dataset's `seed` decides which phrasings are held out."""
     kind, slots = phrasings()[action.kind], phrasings()["slots"]
-    allowed = [one for n, one in enumerate(kind["phrasings"], 1) if (n % HELD_OUT_EVERY == 0) == held_out]
+    shuffled = np.random.default_rng([seed, KINDS.index(action.kind), 1]).permutation(kind["phrasings"]).tolist()
+    allowed = [one for n, one in enumerate(shuffled) if (n % HELD_OUT_EVERY == 0) == held_out]
     phrasing, forms = _any(allowed, random), _any(kind["verbs"], random).split()
     sentence = phrasing.format(
         **dict(zip(("do", "does", "did", "done", "doing"), forms, strict=True)),

@@ -16,7 +16,7 @@ from harness.report.formats import write_markdown
 from harness.report.tables import Table
 from harness.whatif.tabletop import MARKER
 from harness.whatif.tabletop.dataset import SCENES, Scenes, gathered, make_scene, write_scenes
-from harness.whatif.tabletop.describers import Describer
+from harness.whatif.tabletop.end_to_end import Published, Relational
 from harness.whatif.tabletop.engine import KINDS, Action, trajectory
 from harness.whatif.tabletop.hybrid import Hybrid
 from harness.whatif.tabletop.learning import Words
@@ -24,7 +24,13 @@ from harness.whatif.tabletop.parsers import TASKS
 from harness.whatif.tabletop.scores import METRICS, score_sentences
 
 SHARES = {"test": 0.2, "valid": 0.08}
-BASELINES = {"End to end": False, "End to end, trained on moved objects only": True}
+BASELINES = {
+    "End to end": (Published, False),
+    "End to end, relational": (Relational, False),
+    "End to end, told that it moved": (Published, True),
+    "End to end, relational, told that it moved": (Relational, True),
+}
+"""Each model, and whether it is trained on moved objects only, as the paper's is."""
 
 
 def _generate(count: int, seed: int, pool: Executor) -> dict[str, Scenes]:
@@ -40,9 +46,10 @@ def _hybrid(words: Words, training: Scenes, validation: Scenes, epochs: int, see
     return Hybrid.fit(words, training, validation, epochs)
 
 
-def _end_to_end(words: Words, splits: dict[str, Scenes], moved_only: bool, epochs: int, seed: int) -> np.ndarray:
+def _end_to_end(words: Words, splits: dict[str, Scenes], name: str, epochs: int, seed: int) -> np.ndarray:
     torch.manual_seed(seed)
-    model, test = Describer(words, simulated=False), splits["test"]
+    (kind, moved_only), test = BASELINES[name], splits["test"]
+    model = kind(words)
     model.fit(splits["train"], splits["valid"], moved_only, epochs)
     return np.reshape(model.describe(test, np.ones_like(test.described)), test.outcomes.shape)
 
@@ -57,9 +64,9 @@ def _ablation(hybrid: Hybrid, test: Scenes, pool: Executor) -> dict[str, np.ndar
         rows = [row for row, action in enumerate(actions) if (row, action) not in known]
         paths = pool.map(trajectory, test.items[rows], test.placed[rows], [actions[row] for row in rows], chunksize=8)
         known |= {(row, actions[row]): path for row, path in zip(rows, paths, strict=True)}
-        written[name] = hybrid.describe(test, np.array([known[key] for key in enumerate(actions)]))
-    written["+ true parameters"] = hybrid.describe(test, test.poses)
-    written["+ true moved-or-not"] = hybrid.describe(test, test.poses, test.moved)
+        written[name] = hybrid.describe(test, actions, np.array([known[key] for key in enumerate(actions)]))
+    written["+ true parameters"] = hybrid.describe(test, test.actions, test.poses)
+    written["+ true moved-or-not"] = hybrid.describe(test, test.actions, test.poses, test.moved)
     return written
 
 
@@ -84,9 +91,7 @@ def run_study(out: Path, count: int, epochs: int, seed: int, jobs: int) -> list[
         # These see no trajectory, and train while the hybrid model does.
         at_rest = {name: scenes.at_rest() for name, scenes in splits.items()}
         fitting = pool.submit(_hybrid, words, training, splits["valid"], epochs, seed)
-        baselines = {
-            name: pool.submit(_end_to_end, words, at_rest, only, epochs, seed) for name, only in BASELINES.items()
-        }
+        baselines = {name: pool.submit(_end_to_end, words, at_rest, name, epochs, seed) for name in BASELINES}
         write_scenes(folder / SCENES, splits)
         hybrid = fitting.result()
         written = _ablation(hybrid, test, pool)
@@ -96,7 +101,7 @@ def run_study(out: Path, count: int, epochs: int, seed: int, jobs: int) -> list[
             "scenes": {name: len(scenes) for name, scenes in splits.items()},
             "moved_share": float(test.moved[test.described].mean()),
             "parsers": hybrid.parsers.accuracies(training, test),
-            "moved_accuracy": float((hybrid.thresholds(test.poses) == test.moved)[test.described].mean()),
+            "moved_accuracy": float((hybrid.thresholds(test.rest, test.poses) == test.moved)[test.described].mean()),
             "scores": {
                 subset: {name: score_sentences(one[rows], test.outcomes[rows]) for name, one in written.items()}
                 for subset, rows in {"all": test.described, "moved": test.moved}.items()

@@ -1,7 +1,6 @@
 """A table-top scene as a world to ask."""
 
 import functools
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,26 +9,18 @@ from harness.whatif.film import write_comparison
 from harness.whatif.pipeline import VIDEO, Answer, Unanswerable, World
 from harness.whatif.tabletop.dataset import SCENES, read_scene
 from harness.whatif.tabletop.drawing import draw_table
-from harness.whatif.tabletop.engine import KEPT_RATE, KINDS, SECONDS, Action, Trial, simulate
+from harness.whatif.tabletop.engine import KEPT, KINDS, RATE, SECONDS, Action, Trial, simulate
 from harness.whatif.tabletop.guard import check_action, check_words
 from harness.whatif.tabletop.hybrid import Hybrid
 from harness.whatif.tabletop.items import ITEMS
-from harness.whatif.tabletop.sentences import NOTHING, action_sentence, phrasings
-
-
-@dataclass(frozen=True)
-class Asked:
-    """An action, and the sentence that it was read from."""
-
-    action: Action
-    sentence: str
+from harness.whatif.tabletop.sentences import NOTHING, phrasings
 
 
 def _name(item: int) -> str:
     return ITEMS[item].names[0]
 
 
-class TableWorld(World[Asked | Action, tuple[Asked, Trial]]):
+class TableWorld(World[Action, tuple[Action, Trial]]):
     """Test scene `number` of a folder that `physvid tabletop` wrote."""
 
     def __init__(self, folder: Path, number: int) -> None:
@@ -44,31 +35,23 @@ class TableWorld(World[Asked | Action, tuple[Asked, Trial]]):
             f"  rotate the {first} clockwise or anticlockwise\n  remove the {first}\n  drop the {first} on the {second}"
         )
 
-    def read(self, question: str) -> Asked:
+    def read(self, question: str) -> Action:
         check_words(question, self.items)
         (action,) = self.hybrid.parsers.parse(np.array([question]), self.scene.items)
         check_action(question, action)
-        return Asked(action, question)
+        return action
 
-    def simulate(self, action: Asked | Action) -> tuple[Asked, Trial]:
-        if not isinstance(action, Asked | Action):
+    def simulate(self, action: Action) -> tuple[Action, Trial]:
+        if not isinstance(action, Action):
             raise Unanswerable("A table top takes a question, and none of the options for actions.")
-        given = action.action if isinstance(action, Asked) else action
-        others = set(self.items.tolist()) - {given.actor}
-        if (
-            given.kind not in KINDS
-            or given.actor not in self.items
-            or (given.kind == "drop" and given.target not in others)
-        ):
-            raise Unanswerable(f"{given} is not an action on this table's objects.")
-        if isinstance(action, Action):
-            action = Asked(action, action_sentence(action, False, np.random.default_rng(0))[0])
-        return action, simulate(self.items, self.scene.placed[0], given)
+        named = {action.actor, action.target} if action.kind == "drop" else {action.actor}
+        if action.kind not in KINDS or not named <= set(self.items.tolist()) or action.actor == action.target:
+            raise Unanswerable(f"{action} is not an action on this table's objects.")
+        return action, simulate(self.items, self.scene.placed[0], action)
 
-    def describe(self, outcome: tuple[Asked, Trial]) -> Answer:
-        (asked, trial), action = outcome, outcome[0].action
-        scene = replace(self.scene, sentence=np.array([asked.sentence]))
-        sentences = self.hybrid.describe(scene, trial.poses[None])[0]
+    def describe(self, outcome: tuple[Action, Trial]) -> Answer:
+        action, trial = outcome
+        sentences = self.hybrid.describe(self.scene, [action], trial.poses[None])[0]
         others = {_name(item): one for item, one in zip(self.items, sentences, strict=True) if item != action.actor}
         said = [f"{sentence.capitalize()}." for sentence in others.values() if sentence != NOTHING]
         still = [name for name, sentence in others.items() if sentence == NOTHING]
@@ -86,8 +69,8 @@ class TableWorld(World[Asked | Action, tuple[Asked, Trial]]):
         changes = {_name(action.actor): {"from": "at rest", "to": action.kind + manner, "unit": ""}}
         return Answer(f"{action.kind} the {_name(action.actor)}{manner}.", " ".join(said), changes, figures)
 
-    def draw(self, outcome: tuple[Asked, Trial], folder: Path) -> None:
-        action, trial = outcome[0].action, outcome[1]
+    def draw(self, outcome: tuple[Action, Trial], folder: Path) -> None:
+        action, trial = outcome
         there = (self.items != action.actor) | (action.kind != "remove")
         rest = draw_table(self.items, trial.rest)
 
@@ -97,6 +80,8 @@ class TableWorld(World[Asked | Action, tuple[Asked, Trial]]):
 
         def changed(times: np.ndarray) -> list[np.ndarray]:
             # To a millimetre, so that a scene that has come to rest is drawn once.
-            return [frame(one[there].tobytes()) for one in trial.poses[np.rint(times * KEPT_RATE).astype(int)].round(3)]
+            return [
+                frame(one[there].tobytes()) for one in trial.poses[np.searchsorted(KEPT, times * RATE - 0.5)].round(3)
+            ]
 
         write_comparison(folder / VIDEO, lambda times: [rest] * len(times), changed, SECONDS)
