@@ -15,7 +15,7 @@ from harness.data.generate import ensure_dataset
 from harness.data.layout import open_dataset
 from harness.errors import Refusal
 from harness.failures import METRICS
-from harness.files import read_json
+from harness.files import checksum, read_json
 from harness.loading import load_model
 from harness.protocol import load_checkpoint, observe, restore
 from harness.scoring.predictions import read_scene
@@ -46,13 +46,15 @@ def _dataset_of(run: Path, metrics: dict[str, Any]) -> Path:
         raise Refusal(f"{run} holds scores of outside predictions. Say where their dataset is with --dataset.")
     config = typed(Config, OmegaConf.to_container(OmegaConf.load(run / CONFIG)))
     place = Path(config.dataset).expanduser() if config.dataset else Path(config.data_dir) / metrics["dataset"]
-    if place.is_file():
-        return place
+    # A relative path counts from where the run was started, which is most often a folder above it.
+    for found in (folder / place for folder in [Path(), *run.resolve().parents]):
+        if found.is_file() and checksum(found) == metrics["dataset_sha256"]:
+            return found
     if config.experiment and not config.experiment.real:
         # A run folder must not choose a module to import, or a place to write.
         experiment = replace(config.experiment, module=None)
         return ensure_dataset(replace(config, experiment=experiment, data_dir=Config.data_dir))
-    raise Refusal(f"{run} was run on {place}, which is not there. Say where it is with --dataset.")
+    raise Refusal(f"{run} was run on {place}, which is gone or has changed. Say where it is with --dataset.")
 
 
 def read_run(run: Path, dataset_path: Path | None, video: int) -> SavedRun:
@@ -62,9 +64,8 @@ def read_run(run: Path, dataset_path: Path | None, video: int) -> SavedRun:
     if not 0 <= video < metrics["videos"]:
         raise Refusal(f"--video {video}: {run} holds {metrics['videos']} videos, counted from 0.")
     path = dataset_path or _dataset_of(run, metrics)
-    with open_dataset(path) as dataset:
-        if dataset.checksum != metrics["dataset_sha256"]:
-            raise Refusal(f"{path} is not the dataset that {run} was run on.")
+    if checksum(path) != metrics["dataset_sha256"]:
+        raise Refusal(f"{path} is not the dataset that {run} was run on.")
     scene = read_scene(run / PREDICTIONS, metrics["videos"], video)
     return SavedRun(run, metrics["model"], path, metrics["videos"], video, scene)
 

@@ -75,7 +75,7 @@ def run_all(model, *runs, **environment):
 
 def run_here(jobs):
     for overrides, dataset, out in jobs:
-        run_model(load_config([*overrides, f"out={out}"]), Path(dataset), Path(out))
+        run_model(load_config([*overrides, f"out={out}", f"dataset={dataset}"]), Path(dataset), Path(out))
 
 
 def run_quickly(model, *run, **environment):

@@ -97,7 +97,9 @@ def _(system: ThrownBall, scene: Scene, original: Scene) -> Findings:
         lowest = "the lowest point that was filmed"
         found.figures["fall_time"] = Figure(time, "s", f"it passes {lowest} at {{}}", f"it never passes {lowest}", True)
         found.figures["fall_speed"] = Figure(time and math.hypot(arrival, across), "px/s", "its speed there is {}")
-        found.figures["reach"] = Figure(time and (abs(across) * time or None), "px", "it has then gone {} sideways")
+        found.figures["reach"] = Figure(
+            time and (abs(across) * time or None), "px", "its way sideways until then is {}"
+        )
     found.events += [(-down / gravity, "it is at its highest")] if down < 0 and falls else []
     return found if found.figures else findings.dispatch(System)(system, scene, original)
 
@@ -119,7 +121,7 @@ def _(system: BouncingBall, scene: Scene, original: Scene) -> Findings:
     figures = {
         "first_impact": Figure(first, "s", "it first hits the floor at {}", "it never hits the floor", True),
         "impact_speed": Figure(first and math.hypot(arrival, across), "px/s", "its speed there is {}"),
-        "range": Figure(first and (across * first or None), "px", "it has then gone {} sideways"),
+        "range": Figure(first and (across * first or None), "px", "its way sideways until then is {}"),
         "rebound_height": Figure(flight and gravity * flight**2 / 8, "px", "it rebounds to {}"),
         "bounces": Figure(len(impacts), "", "the number of bounces is {}"),
         "at_rest": Figure(rest, "s", "it stops bouncing at {}", "it never stops bouncing" * bool(flight), True),

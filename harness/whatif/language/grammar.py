@@ -1,11 +1,14 @@
 """Read a question: split what it supposes into one clause for each action."""
 
+import re
+
 from harness.whatif.actions import PLACES, Action, Change, Request
+from harness.whatif.language.clause import Clause, Context, has, unknown_word
 from harness.whatif.language.idioms import plainly
-from harness.whatif.language.meaning import Clause, Context, actions_of, has
-from harness.whatif.language.parts import AND, CAUSES, acts, parts_of, supposed_in, unknown_word
+from harness.whatif.language.meaning import actions_of
+from harness.whatif.language.parts import AND, CAUSES, acts, parts_of, supposed_in
 from harness.whatif.language.spelling import spelled
-from harness.whatif.language.words import Token, Vocabulary, tokenised
+from harness.whatif.language.words import Vocabulary, tokenised
 from harness.whatif.pipeline import Unanswerable
 
 
@@ -26,6 +29,8 @@ def _without_alternatives(tokens: Clause) -> Clause:
             while rest and rest[0].kind in ("link", "to"):
                 rest.pop(0)
             del rest[: 1 + (len(rest) > 1 and rest[0].kind == "amount" and rest[1].kind in ("adjective", "noun"))]
+        elif token.kind == "amount" and token.meaning != "place" and _old_value([token, *rest]) == 1:
+            rest[1] = rest[1]._replace(meaning=rest[1].meaning or token.meaning)
         elif token.meaning == "from" and (span := _old_value(rest)):
             old = rest.pop(0)
             rest[span] = rest[span]._replace(meaning=rest[span].meaning or old.meaning)
@@ -90,13 +95,16 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
             one.kind in ("direction", "link", "to") or one.meaning in ("m/s", "px/s", "speed") for one in clause
         )
         pushing = has(last, "verb", "push", "throw") and not (has(last, "amount") and has(clause, "amount"))
-        if last and (not acts(last) or (detail and pushing)):
+        apart = has(clause, "noun") and any(has(last, kind) for kind in ("comparative", "adjective", "unknown"))
+        apart &= not has(clause, "amount", "place") or has(last, "unknown")
+        apart |= has(last, "who") and has(last, "verb", "release") and has(clause, "noun")
+        if last and ((not acts(last) and not apart and not has(last, "unknown")) or (detail and pushing)):
             last += [AND, *clause]
         else:
             joined.append(clause)
     if len(joined) > 1 and not acts(joined[-1]):
         trailing = [one for one in joined.pop() if one.kind not in ("verb", "thing", "link", "to")]
-        if all(one.kind in ("noun", "direction", "who") for one in trailing):
+        if all(one.kind in ("noun", "who") for one in trailing):
             joined[-1] += [AND, *trailing] * bool(trailing)
         else:
             joined.append(trailing)
@@ -118,7 +126,10 @@ def _one_gravity(actions: list[Action]) -> list[Action]:
 
 
 def read_question(question: str, vocabulary: Vocabulary) -> Request:
-    tokens = tokenised(plainly(spelled(question), vocabulary), vocabulary)
+    text = spelled(question)
+    if re.search(r"^(?:is|are|was|were) .*\breally\b(?!.*\bif\b)|, (?:correct|right) ?\?$", text):
+        raise Unanswerable("The question asks how the scene is, and names nothing to change.")
+    tokens = tokenised(plainly(text, vocabulary), vocabulary)
     supposed, times = Clause(), dict[str, float]()
     for asks, part in parts_of(_without_alternatives(tokens)):
         part, found = _times(part, asks)
@@ -126,7 +137,11 @@ def read_question(question: str, vocabulary: Vocabulary) -> Request:
         times |= found
     about_scene = any(token.kind in ("thing", "verb", "result", "if", "noun") for token in tokens)
     for token in tokens:
-        if token.kind == "foreign" or (token.kind == "unknown" and (token in supposed or not about_scene)):
+        if (
+            token.kind == "foreign"
+            or (token[:2] in (("who", "2"), ("who", "3")) and vocabulary.objects == 1)
+            or (token.kind == "unknown" and (token in supposed or not about_scene) and not token.meaning)
+        ):
             raise unknown_word(token)
     context = Context(vocabulary)
     actions = [action for clause in _clauses(supposed) for action in actions_of(clause, context)]

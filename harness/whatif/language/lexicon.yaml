@@ -64,13 +64,13 @@ comparative:
   angle? -: shallower, flatter, flatten+
   stiffness? +: stronger, strengthen+
   stiffness? -: weaker, weaken+, softer, soften+, looser
-  any? +: bigger, larger, greater, more, extra, additional, another, increase+, boost+, grow+, grew, grown, add+, plus,
+  any? +: bigger, go plus, larger, greater, more, extra, additional, another, increase+, boost+, grow+, grew, grown, add+, plus,
     rose by, rose to, rises by, rises to, went up, goes up, go up, turn up, turned up, turning up, crank+, cranked up, crank up,
     bump up, bumped up, upped, extend+, scaled up, scale up, dial up, bring up, ramp up, ramped up, amplify, amplified, gain+, jumped to
-  any? -: smaller, decrease+, reduce+, reduction, shrink+, shrank, shrunk, diminish+, went down, goes down, go down,
+  any? -: smaller, go minus, minus, decrease+, reduce+, reduction, shrink+, shrank, shrunk, diminish+, went down, goes down, go down,
     turn down, turned down, turning down, scaled down, scale down, dial down, bring down, trim+, subtract+, lost, lose+
 less:
-  less: less
+  less: less, fewer
 
 factor:
   2: twice, double+
@@ -110,15 +110,17 @@ who:
 
 verb:
   release: drop+, release+, let go, let fall, start+, began, begin+, begun, placed, held, hold+, put
-  throw: throw+, threw, thrown, launch+, toss+, fire+, shoot+, shot, hurl+, fling+, flung, lob+, aim+, chuck+, sent, send+
-  push: push+, shove+, nudge+, kick+, flick+, tap+, knock+, poke+, bump+, struck, strike+, impulse, whack+, smack+, prod+
+  throw: throw+, threw, thrown, launch+, toss+, fire+, shoot+, shot, hurl+, fling+, flung, lob+, aim+, chuck+, sent, send+,
+    project+, pitch+, yeet+, heave+, propel+, catapult+, blast+
+  push: push+, shove+, nudge+, kick+, flick+, tap+, knock+, poke+, bump+, struck, strike+, impulse, whack+, smack+, prod+,
+    bat+, boot+, jolt+, thump+, swat+, slap+, punch+, thrust+, jab+, jog+, bash+, impart+
   pull: pull+, stretch+, displace+, drawn, compress+, deflect+
   move: move+, shift+, go, goes, going, went, travel+, approach+, came, head+, motion
   turn: swing+, swung, oscillate+
   result: bounce+, rebound+, fall+, fell, fallen, land+, hit+, reach+, take+, took, last+, rise+, rose, fly, flew, flies, flying,
     slide+, slid, roll+, collide+, stop+, happen+, behave+, affect+, differ+, look+, get to, come+, end+, stay+, meet+, met,
     touch+, crash+, return+, settle+, arrive+, cover+, complete+, finish+, escape+, orbit+, leave+, compare+, result+, occur+,
-    die+, decay+, peak+, climb+, matter+, respond+, react+, play out, turn out, continue+, miss+, follow+, evolve+, wobble+, vibrate+, coast+, drift+
+    die+, decay+, peak+, climb+, matter+, respond+, react+, play out, turn out, continue+, miss+, follow+, evolve+, wobble+, tick+, jiggle+, sway+, rock+, vibrate+, coast+, drift+
   be: be, become+, get, gets
 gone:
   gone: "no, without, remove+, removal, delete+, eliminate+, vanish+, disappear+, gone, absent, missing, take away, taken away,
@@ -126,7 +128,7 @@ gone:
     switched off, switches off, turns off, shuts off, switching off, shut off, went away, goes away, disable+, erase+, ignore+, neglect+, none, snap+, broke, breaks,
     lift out, lifted out, plucked out, drop out, dropped out, exclude+, omit+, destroy+, discard+, lack+"
 cut:
-  cut: cut+
+  cut: cut+, snip+, sever+, slash+, chop+
 direction:
   left: left, leftward, leftwards
   right: right, rightward, rightwards
@@ -159,7 +161,7 @@ if:
   if: if, what if, suppose, supposing, imagine, imagining, assume, assuming, pretend, when, once, say, provided, what about,
     how about, in case, consider, given that, whatif, picture this
 ask:
-  ask: what, how, would, will, which, who, whether, how many, how much, how many times, how long, how far, how high, how fast,
+  ask: what, how, would, wud, wuld, will, which, who, whether, how many, how much, how many times, how long, how far, how high, how fast,
     when would, when will, when does, when do, when is, where would, where will, where does, where is, what happens, what happened,
     so that, to see, to show, in order to, because, since, expect+, expectation, verify, confirm
 instead:
@@ -170,11 +172,11 @@ person:
   person: i, we, my, our, me, us, you, your, people, everyone
 # Whatever else the question says, one of these is refused.
 foreign:
-  foreign: colour+, color+, paint+, sound+, loud, louder, noise, noisy, hot, hotter, cold, colder, warm, warmer, heat+, temperature,
+  foreign: another ball, extra ball, more balls, next to, beside, colour+, color+, paint+, sound+, loud, louder, noise, noisy, hot, hotter, cold, colder, warm, warmer, heat+, temperature,
     melt+, freeze+, frozen, burn+, cost+, price, expensive, shatter+, explode+, taste+, smell+, hurt+, rain+, snow+, weather, wind,
     windy, breeze, water, underwater, honey, oil, magnet, magnets, magnetic, charge+, electric, spin+, steel, rubber, wood, wooden,
     glass, plastic, metal, iron, gold, concrete, carpet, sand, ice, icy, grass, trampoline, hollow, square, radius, diameter,
-    density, volume, camera, fps, resolution, zoom+, lighting, background, brand, capital, population
+    density, volume, camera, fps, resolution, zoom+, lighting, brand, capital, population
 filler:
   filler: a, an, the, this, that, these, those, it, its, itself, his, her, u, someone, somebody,
     he, she, is, are, was, were, am, been, being, became, has, have, had, having, do, does, did, done, doing, got, getting,
@@ -195,12 +197,17 @@ filler:
     match+, felt, feel+, experience+, act+, work+, conditions, environment, oscillator, bouncing, swinging, sliding, falling,
     hanging, remaining, kind, sort, size of, similar, style, full, mere, whopping, overall, together, diagonally, possible,
     interested, help, figure, wanted, maybe, perhaps, say that, dwarf, keep+, kept,
-    treat+, determine+, evaluate+, investigate+, examine+, explore+, study, analyse+, analyze+, assess+, report+, display+, plot+, draw+,
+    wat, wot, wut, gimme, lemme, things, school, home, ours, mine, moment, besides, otherwise, angular, manage+, recompute+, recalculate+, resimulate+, contraption, gizmo, device, toy,
+    dad, mum, mom, son, daughter, kids, colleague, professor, pupil, pupils, classmate, partner, uncle, grandad, grandpa, man, woman, boy,
+    girl, guy, person, athlete, physicist, background, additionally, furthermore, moreover, meanwhile, however, though, although,
+    likewise, next time, right away, straight away, from the outset, bit, whatever, stuff, exercise, problem, homework, task,
+    physical, numerical, fitted, measured, given, stated, chosen, specific, certain, typical, ordinary, familiar, fresh,
+    alien, distant, imaginary, fictional, exoplanet, asteroid, base, sea level, treat+, determine+, evaluate+, investigate+, examine+, explore+, study, analyse+, analyze+, assess+, report+, display+, plot+, draw+,
     animate+, visualise+, visualize+, illustrate+, demonstrate+, model+, work out, figure out, find out, answer+, solve+, obtain+,
     introduce+, impose+, choose+, chose, chosen, pick+, select+, specify, specified, assign+, update+, modify, modified, vary, tweak+,
     tune+, dial+, reset+, fix+, scale+, rescale+, spread+, separate+, space+, offset+, perturb+, relocate+, reposition+, position+,
     carry, carried, carrying, ship+, sit+, sat, stand+, play+, catch, visit+, want+, need+, wish+, prefer+, love, hope+, allow+,
-    enable+, include+, insert+, install+, attach+, mount+, suspend+, tie+, build+, built, produce+, deliver+, exert+, impart+,
+    enable+, include+, insert+, install+, attach+, mount+, suspend+, tie+, build+, built, produce+, deliver+, exert+,
     subject+, undergo+, possess+, contain+, measure+, observe+, fit+, watch+, view+, guess+, believe+, suspect+, ask+, says, said,
     local, mutual, effective, ambient, uniform, nominal, baseline, default, existing, former, prior,
     filmed, true, natural, linear, viscous, net, ideal, simple, plain, exact, precise, identical, particular, single,

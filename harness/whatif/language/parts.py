@@ -5,11 +5,10 @@ Every word of a supposition must be known. Elsewhere an unknown word cannot chan
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
-from harness.whatif.language.meaning import Clause, has
+from harness.whatif.language.clause import Clause, has
 from harness.whatif.language.words import Token
-from harness.whatif.pipeline import Unanswerable
 
 AND = Token("and", "and", "and")
 CAUSES = ("release", "throw", "push", "pull")
@@ -21,10 +20,6 @@ def acts(tokens: Clause) -> bool:
     """Whether the tokens are enough for an action."""
     aimed = has(tokens, "verb", "throw", "move") and has(tokens, "direction")
     return aimed or has(tokens, "amount") or has(tokens, "gone") or has(tokens, "verb", "push")
-
-
-def unknown_word(token: Token) -> Unanswerable:
-    return Unanswerable(f"'{token.text}' names nothing that can be changed or measured in this scene.")
 
 
 @dataclass
@@ -41,6 +36,14 @@ def _split(tokens: Clause) -> list[Part]:
     parts = [Part()]
     for token in tokens:
         part = parts[-1]
+        if (
+            token.text == ":"
+            and part.tokens
+            and part.tokens[-1].kind == "noun"
+            and not acts(part.tokens)
+            and not part.asks
+        ):
+            continue
         # In 'what if gravity would be doubled', 'would' asks nothing.
         asking = token.kind == "ask" and not part.asks
         if asking and (not part.supposes or not part.tokens or acts(part.tokens) or token.text != "would"):
@@ -60,7 +63,9 @@ def _in_passing(part: Part, later: list[Part]) -> bool:
     leads_up = next(one.end for one in [part, *later] if one.end != "pause") == "aside"
     if acts(tokens):
         return leads_up and not part.supposes and has(tokens, "unknown") and any(acts(one.tokens) for one in later)
-    if tokens and tokens[0].text in ("like", "as"):
+    if tokens and (
+        tokens[0].text in ("like", "as") or (part.end == "query" and has(tokens[:1], "verb", "move", "result"))
+    ):
         return True
     outcome = has(tokens, "result") or (has(tokens, "verb", "result", "turn") and not has(tokens, "noun"))
     vague = any(a.kind in ("comparative", "unknown") and b.kind in ("thing", "noun") for a, b in pairwise(tokens))
@@ -80,7 +85,8 @@ def parts_of(tokens: Clause) -> Iterator[tuple[bool, Clause]]:
             if part.supposes and has(part.tokens, "person") and not acts(kept) and not has(kept, "unknown"):
                 kept = [token for token in kept if token.kind != "result"]
             # 'Find the range at 30°' asks as much as 'what is the range at 30°'.
-            yield part.asks or (not part.supposes and has(kept, "result")), kept
+            lead = list(takewhile(lambda token: not acts([token]), kept))
+            yield part.asks or (not part.supposes and has(lead, "result")), kept
 
 
 def _pieces(question: Clause) -> list[tuple[bool, Clause]]:
@@ -110,14 +116,19 @@ def _pieces(question: Clause) -> list[tuple[bool, Clause]]:
 
 def supposed_in(question: Clause) -> Clause:
     """The suppositions within a question, as in 'how far would it go on Mars'. 'Go twice as far' only asks."""
-    supposed = Clause()
+    supposed, subject = Clause(), [token for token in question if token.kind == "who"][:1]
     for asked, piece in _pieces(question):
         if asked or not piece:
             continue
         qualified = any(a.kind in ("comparative", "unknown") and b.kind == "thing" for a, b in pairwise(piece))
         qualified |= piece[0].text in SURROUNDINGS and (has(piece, "unknown") or has(piece, "comparative"))
         if acts(piece) or qualified:
-            supposed += piece if piece[0].kind == "link" else [AND, *piece]
+            whose = (
+                subject
+                if (has(piece, "amount", "px/s", "m/s") or piece[0].kind == "verb") and not has(piece, "who")
+                else []
+            )
+            supposed += [*whose, *piece] if piece[0].kind == "link" else [AND, *whose, *piece]
         elif piece[0].meaning in CAUSES:
             supposed += [AND, *(token for token in piece if token.kind in ("verb", "thing", "who", "direction"))]
         elif piece[0].kind == "link" and has(piece, "noun"):

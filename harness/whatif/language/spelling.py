@@ -54,6 +54,8 @@ def _radians(found: re.Match) -> str:
 def _digits(text: str) -> str:
     below_ten, below_twenty, tens = "|".join(SMALL.split()[1:10]), SMALL.replace(" ", "|"), TENS.replace(" ", "|")
     small = rf"(?:(?:{tens})(?: (?:{below_ten}))?|{below_twenty})"
+    text = re.sub(r"\b(?:every|each) (?:single )?one(?: of)?\b", "each", text)
+    text = re.sub(r"(\d ?(?:m|cm|px|°|[a-z]{5,7})) one\b", r"\1", text)
     text = re.sub(r"\b(?:one|either|any) of (?=them|the|those|these)", "other ", text)
     text = re.sub(rf"\b({ORDINALS}|(?!over|per|after|under|another|further)[a-z]+er) ones?\b", r"\1 object", text)
     text = re.sub(r"(?:\b(\d+) ?)?(?:\bpi\b|π)(?: ?/ ?([1-9]\d*))?(?: ?rad\w*)?", _radians, text)
@@ -61,7 +63,8 @@ def _digits(text: str) -> str:
     text = re.sub(
         r"\b(\d+|(?:were|was|is|to|of) ) ?point ((?:\d\b ?)+)", lambda m: f"{m[1]}.{m[2].replace(' ', '')} ", text
     )
-    text = re.sub(r"\b(?:minus|negative) (?=\d)", "-", text)
+    # 'Angle minus 12' takes away.
+    text = re.sub(r"\b(?<!angle )(?<!speed )(?<!height )(?<!length )(?:minus|negative) (?=\d)", "-", text)
     text = re.sub(r"\b(\d+) (?:and )?(?:a half|1/2)\b", r"\1.5", text)
     text = re.sub(r"\b(?:a|1) (met(?:er|re)|second) and a half\b", r"1.5 \1", text)
     text = re.sub(r"\bthe third\b|\bthird(?= ball| body| object| mass| planet| star)", "3rd", text)

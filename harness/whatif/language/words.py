@@ -16,6 +16,8 @@ from harness.whatif.language.spelling import spelled
 from harness.whatif.language.symbols import NUMBER
 
 LONGEST_PHRASE = 4
+DETERMINERS = ("a", "an", "the", "my", "our", "your", "his", "her", "its", "some", "were", "was", "is", "are", "became")
+COPULAS = ("were", "was", "is", "are", "had", "has", "got", "became")
 METRE = r"met(?:er|re)s?"
 LENGTHS = {
     rf"(?:k(?:m|ilo{METRE}))": ("m", 1e3),
@@ -63,7 +65,10 @@ class Vocabulary:
 
 
 class Token(NamedTuple):
-    """For an `amount`, `meaning` is the unit, or times, share, % or place."""
+    """For an `amount`, `meaning` is the unit, or times, share, % or place.
+
+    For an `unknown` word it is `verb` if the word stands where only a verb or an adverb can.
+    """
 
     kind: str
     meaning: str
@@ -147,9 +152,15 @@ def _phrase(text: str, known: Mapping[str, tuple[str, str]]) -> tuple[Token, str
 def tokenised(text: str, vocabulary: Vocabulary) -> list[Token]:
     """The tokens of a text, without its filler words."""
     known = {name.replace("_", " "): ("noun", name) for name in vocabulary.units} | lexicon()
-    tokens = []
+    tokens, in_noun_phrase = list[Token](), False
     while text := text.lstrip():
         token, text = _amount(text) or _phrase(text, known)
+        if token.kind == "unknown" and not in_noun_phrase and text.strip():
+            following = (_amount(text.lstrip()) or _phrase(text.lstrip(), known))[0]
+            in_noun_phrase = following.kind in ("noun", "thing", "unknown") or following.text in COPULAS
+        if token.kind == "unknown" and not (in_noun_phrase or (tokens and tokens[-1].kind in ("link", "amount"))):
+            token = token._replace(meaning="verb")
+        in_noun_phrase = token.text in DETERMINERS or token.kind == "to" or (in_noun_phrase and token.kind == "filler")
         if token[:2] == ("amount", "") and re.match(r" ?of (?:its|the|that|earth|normal)\b", text):
             token = token._replace(meaning="share")
         tokens += [token] * (token.kind != "filler")

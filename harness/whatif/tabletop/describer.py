@@ -75,11 +75,15 @@ class Describer(Writer):
 
     def inputs(self, scenes: Scenes, chosen: np.ndarray) -> list[Tensor]:
         order, kinds = subject_first(chosen), (scenes.kind[:, None] == np.array(KINDS)).argmax(axis=1)
-        roles = 3 * kinds[:, None] + (scenes.items == scenes.actor[:, None]) + 2 * (scenes.items == scenes.target[:, None])
+        roles = (
+            3 * kinds[:, None] + (scenes.items == scenes.actor[:, None]) + 2 * (scenes.items == scenes.target[:, None])
+        )
         features = [np.zeros((0, OBJECTS, len(ALWAYS) + OBJECTS * len(AROUND_ONSET), 2 * OWN + SHARED), np.float32)]
         for row in np.flatnonzero(chosen.any(axis=1)):
             others = subject_first(chosen[row : row + 1])[1]
-            features.append(pair_features(scenes.items[row], scenes.rest[row], scenes.poses[row])[others[:, :1], others])
+            features.append(
+                pair_features(scenes.items[row], scenes.rest[row], scenes.poses[row])[others[:, :1], others]
+            )
         return [torch.tensor(array) for array in (scenes.items[order], roles[order], np.concatenate(features))]
 
     def encode(self, *inputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -87,4 +91,6 @@ class Describer(Writer):
         each = torch.cat([self.item(items), self.role(roles)], dim=-1)
         context = self.context(torch.cat([each, each[:, :1].expand_as(each)], dim=-1))
         seen = nn.functional.silu(self.seen(features) + context[:, :, None])
-        return self.relations((self.pair(seen.flatten(0, 1))[0] + seen.flatten(0, 1)).amax(dim=1).view_as(context), context)
+        return self.relations(
+            (self.pair(seen.flatten(0, 1))[0] + seen.flatten(0, 1)).amax(dim=1).view_as(context), context
+        )

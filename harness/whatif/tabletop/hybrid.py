@@ -37,7 +37,9 @@ class Hybrid:
         hybrid.describer.fit(training, validation, True, epochs)
         return hybrid
 
-    def describe(self, scenes: Scenes, actions: list[Action], poses: np.ndarray, moved: np.ndarray | None = None) -> np.ndarray:
+    def describe(
+        self, scenes: Scenes, actions: list[Action], poses: np.ndarray, moved: np.ndarray | None = None
+    ) -> np.ndarray:
         """Sentences (N, 5) about the `poses` that `actions` led to. `moved` stands in for the thresholds."""
         read = {name: np.array([getattr(action, name) for action in actions]) for name in ("kind", "actor", "target")}
         moved = self.thresholds(scenes.rest, poses) if moved is None else moved

@@ -52,8 +52,13 @@ class Reader(nn.Module):
         real, lengths = sentences != PAD, (sentences != PAD).sum(1, keepdim=True)
         named = (sentences[:, None] == FIRST_ITEM + items[..., None]).float()
         if self.training:
-            chance, other = torch.rand(sentences.shape), torch.randint_like(sentences, FIRST_ITEM + len(ITEMS), self.embedding.num_embeddings)
-            sentences = torch.where(real & (chance < WORD_DROPOUT), other.masked_fill(chance < WORD_DROPOUT / 2, UNKNOWN), sentences)
+            chance, other = (
+                torch.rand(sentences.shape),
+                torch.randint_like(sentences, FIRST_ITEM + len(ITEMS), self.embedding.num_embeddings),
+            )
+            sentences = torch.where(
+                real & (chance < WORD_DROPOUT), other.masked_fill(chance < WORD_DROPOUT / 2, UNKNOWN), sentences
+            )
         # Which object is named says nothing about its part in the sentence.
         embedded = self.embedding(sentences.masked_fill(named.any(dim=1), FIRST_ITEM))
         # Each sentence is reversed within its own length, so that the padding changes nothing.

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from harness.whatif.tabletop.dataset import Scenes
 from harness.whatif.tabletop.engine import KINDS, Action
 from harness.whatif.tabletop.items import words_of
-from harness.whatif.tabletop.learning import WIDTH, Reader, Words, train
+from harness.whatif.tabletop.learning import PAD, WIDTH, Reader, Words, train
 
 TASKS = {
     "kind": "Action type",
@@ -18,6 +18,7 @@ TASKS = {
     "clockwise": "Rotation",
     "target": "Drop target",
 }
+BAG_PACE = 10.0
 OF_KIND = {"angle": "push", "clockwise": "rotate", "target": "drop"}
 OUTPUTS = {"kind": len(KINDS), "angle": 2, "clockwise": 2}
 """The other two tasks score each object on the table."""
@@ -28,10 +29,17 @@ class Parser(nn.Module):
         super().__init__()
         self.reader, self.points = Reader(words), task not in OUTPUTS
         self.head = nn.Sequential(nn.Dropout(0.2), nn.Linear(WIDTH, OUTPUTS.get(task, 1)))
+        self.bag = nn.Embedding.from_pretrained(torch.zeros(words, OUTPUTS.get(task, 1)), False, PAD)
 
     def forward(self, sentences: Tensor, items: Tensor) -> Tensor:
+        """Opinions (1 or 2, N, ·), which are trained apart and averaged.
+
+        An LSTM leans on a sentence's frame, which misleads in a new phrasing; a sum over its words does not.
+        """
         whole, named = self.reader(sentences, items)
-        return self.head(named)[..., 0] if self.points else self.head(whole)
+        if self.points:
+            return self.head(named)[None, ..., 0]
+        return torch.stack([self.head(whole), BAG_PACE * self.bag(sentences).sum(dim=1)])
 
 
 def _cases(scenes: Scenes, task: str) -> Scenes:
@@ -66,7 +74,7 @@ class Parsers(nn.ModuleDict):
                 data.append([array[rows] for array in arrays])
 
             def loss(sentences: Tensor, items: Tensor, wanted: Tensor) -> Tensor:
-                return error(parser(sentences, items), wanted)  # noqa: B023
+                return torch.stack([error(one, wanted) for one in parser(sentences, items)]).mean()  # noqa: B023
 
             train(parser, loss, data, epochs, f"parser of the {TASKS[task].lower()}")
 
@@ -79,7 +87,10 @@ class Parsers(nn.ModuleDict):
         actors: np.ndarray | None = None,
     ) -> list[Action]:
         """The action of each sentence about `items` (N, 5). `kinds` and `actors` stand in for those two parsers."""
-        out = {task: one(self.words.encode(sentences), torch.tensor(items)).numpy() for task, one in self.items()}
+        out = {
+            task: one(self.words.encode(sentences), torch.tensor(items)).mean(dim=0).numpy()
+            for task, one in self.items()
+        }
         rows = np.arange(len(items))
         kinds = np.array(KINDS)[out["kind"].argmax(axis=1)] if kinds is None else kinds
         actors = items[rows, out["actor"].argmax(axis=1)] if actors is None else actors

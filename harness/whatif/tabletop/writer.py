@@ -86,7 +86,11 @@ class Relations(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.among, self.summary, self.key = layers(3 * WIDTH), nn.Linear(2 * WIDTH, 2 * WIDTH), nn.Linear(WIDTH, 2 * WIDTH)
+        self.among, self.summary, self.key = (
+            layers(3 * WIDTH),
+            nn.Linear(2 * WIDTH, 2 * WIDTH),
+            nn.Linear(WIDTH, 2 * WIDTH),
+        )
 
     def forward(self, pairs: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         strongest = pairs[:, 1:].amax(dim=1, keepdim=True).expand_as(pairs)
