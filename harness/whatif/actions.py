@@ -92,18 +92,11 @@ class Request:
     question: str
     at: float | None
     seconds: float | None
-    unread: tuple[str, ...]
-    """The words of a question that were passed over, outside what it supposes."""
 
     def __init__(
-        self,
-        *actions: Action,
-        question: str = "",
-        at: float | None = None,
-        seconds: float | None = None,
-        unread: tuple[str, ...] = (),
+        self, *actions: Action, question: str = "", at: float | None = None, seconds: float | None = None
     ) -> None:
-        vars(self).update(actions=actions, question=question, at=at, seconds=seconds, unread=unread)
+        vars(self).update(actions=actions, question=question, at=at, seconds=seconds)
 
 
 def on(place: str) -> Change:

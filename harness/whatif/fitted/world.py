@@ -17,7 +17,7 @@ from harness.whatif.fitted.figures import Findings, findings
 from harness.whatif.fitted.scene import STEPS, Scene
 from harness.whatif.fitted.units import Units, rounded
 from harness.whatif.fitted.vocabulary import vocabulary_of
-from harness.whatif.language.grammar import read_question
+from harness.whatif.language.grammar import Reading, read_question
 from harness.whatif.pipeline import VIDEO, Answer, Unanswerable, World
 
 OUTCOME = "outcome.h5"
@@ -53,7 +53,8 @@ class FittedWorld(World[Request | Action, Outcome]):
         self.scene, self.painter, self.notes = scene, painter, notes
 
     def read(self, question: str) -> Request:
-        return read_question(question, vocabulary_of(self.scene))
+        """Its words are read in `simulate`, together with any actions that come with them."""
+        return Request(question=question)
 
     def menu(self) -> str:
         system = self.scene.system
@@ -72,15 +73,18 @@ class FittedWorld(World[Request | Action, Outcome]):
 
     def simulate(self, action: Request | Action) -> Outcome:
         request = action if isinstance(action, Request) else Request(action)
-        read = self.read(request.question) if request.question else Request()
+        read = read_question(request.question, vocabulary_of(self.scene)) if request.question else Reading()
         actions, at = (*read.actions, *request.actions), (read.at if request.at is None else request.at) or 0.0
         scene = self._lasting(at, read.seconds if request.seconds is None else request.seconds)
         start = replace(scene.later(at), times=np.array([0, scene.times[-1] - at]))
         acting = act(start, actions, Units(scene, bool(scene.scale) or any(map(_in_metres, actions))))
         if scene.system.rate(acting.scene.arrays) * start.times[-1] > MOST_RADIANS:
             raise Unanswerable("The motion would be too quick to follow for so long. Give fewer --seconds.")
-        if unread := read.unread + request.unread:
-            acting.notes.append(f"These words were passed over: {', '.join(unread)}.")
+        same = all(math.isclose(one["from"], one["to"], rel_tol=0.005) for one in acting.changes.values())
+        if same and all(isinstance(one, Change) for one in actions) and not read.supposes:
+            raise Unanswerable("That is how the scene already is.")
+        if read.unread:
+            acting.notes.append(f"These words were passed over: {', '.join(read.unread)}.")
         return Outcome(scene, at, acting)
 
     def _lasting(self, at: float, seconds: float | None) -> Scene:

@@ -33,6 +33,8 @@ def _implied(clause: Clause, unit: str, context: Context) -> str:
     """The quantity of a clause that names none."""
     units, things, verbs = context.vocabulary.units, set(context.things), set(context.verbs)
     dimension = unit.replace("px", "m")
+    if dimension == "m/s" and has(clause, "link", "from"):
+        raise Unanswerable(f"{quoted(clause)} gives a speed where a place to start from belongs.")
     for token in (token for token in clause if token.kind == "unknown" and dimension not in ("m/s", "m/s²")):
         if not has(clause, "link", "from") and not has(clause, "verb", "release", "throw", "pull"):
             raise unknown_word(token)
@@ -122,7 +124,11 @@ def how_much(clause: Clause, amount: Token, name: str) -> tuple[How, float, str]
     )
     number, unit = amount.number, amount.meaning
     # 'Gravity plunged 20%' has a verb that may mean more or less.
-    unsure = has(clause, "unknown") or (has(before, "verb", "result", "move") and has(clause[:at], "noun"))
+    unsure = (
+        has(clause, "unknown")
+        or has(before, "vague")
+        or (has(before, "verb", "result", "move") and has(clause[:at], "noun"))
+    )
     stated = bound or has(before, "link") or has(clause[at:], "to", "as", "of") or has(clause[at + 1 :][:1], "noun")
     if unsure and not (compares or stated or amount.text[0].isalpha()):
         raise Unanswerable(f"{quoted(clause)} does not say whether that is more or less.")

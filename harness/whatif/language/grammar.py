@@ -1,8 +1,8 @@
 """Read a question: split what it supposes into one clause for each action."""
 
-import re
+from dataclasses import dataclass, field
 
-from harness.whatif.actions import PLACES, Action, Change, Request
+from harness.whatif.actions import PLACES, Action, Change
 from harness.whatif.language.clause import Clause, Context, has, unknown_word
 from harness.whatif.language.idioms import plainly
 from harness.whatif.language.meaning import actions_of
@@ -10,6 +10,17 @@ from harness.whatif.language.parts import AND, CAUSES, acts, parts_of, supposed_
 from harness.whatif.language.spelling import spelled
 from harness.whatif.language.words import Vocabulary, tokenised
 from harness.whatif.pipeline import Unanswerable
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`unread` are the words that were passed over. A question that `supposes` nothing may only state a fact."""
+
+    actions: list[Action] = field(default_factory=list)
+    at: float | None = None
+    seconds: float | None = None
+    unread: tuple[str, ...] = ()
+    supposes: bool = True
 
 
 def _old_value(tokens: Clause) -> int:
@@ -104,6 +115,7 @@ def _joined(clauses: list[Clause]) -> list[Clause]:
             joined.append(clause)
     if len(joined) > 1 and not acts(joined[-1]):
         trailing = [one for one in joined.pop() if one.kind not in ("verb", "thing", "link", "to")]
+        trailing = trailing if has(trailing, "noun") else [one for one in trailing if one.kind != "vague"]
         if all(one.kind in ("noun", "who") for one in trailing):
             joined[-1] += [AND, *trailing] * bool(trailing)
         else:
@@ -125,11 +137,8 @@ def _one_gravity(actions: list[Action]) -> list[Action]:
     return actions
 
 
-def read_question(question: str, vocabulary: Vocabulary) -> Request:
-    text = spelled(question)
-    if re.search(r"^(?:is|are|was|were) .*\breally\b(?!.*\bif\b)|, (?:correct|right) ?\?$", text):
-        raise Unanswerable("The question asks how the scene is, and names nothing to change.")
-    tokens = tokenised(plainly(text, vocabulary), vocabulary)
+def read_question(question: str, vocabulary: Vocabulary) -> Reading:
+    tokens = tokenised(plainly(spelled(question), vocabulary), vocabulary)
     supposed, times = Clause(), dict[str, float]()
     for asks, part in parts_of(_without_alternatives(tokens)):
         part, found = _times(part, asks)
@@ -148,6 +157,5 @@ def read_question(question: str, vocabulary: Vocabulary) -> Request:
     if not actions:
         raise Unanswerable("The question names nothing to change.")
     unread = tuple(dict.fromkeys(token.text for token in tokens if token.kind == "unknown"))
-    return Request(
-        *_one_gravity(list(dict.fromkeys(actions))), at=times.get("at"), seconds=times.get("seconds"), unread=unread
-    )
+    supposes = has(tokens, "if") or "would" in question.lower()
+    return Reading(_one_gravity(list(dict.fromkeys(actions))), times.get("at"), times.get("seconds"), unread, supposes)

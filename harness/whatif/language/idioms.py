@@ -48,7 +48,11 @@ ASKING: Rules = {
     r"\bnot (?:only|just)\b|\bat the moment\b|, right ?\?|\bon top of (?:the \w+|that|it)\b|\bboth right (?=at)": "",
     r"\bnot ((?:at |from )?\d[^,]{0,16}?)(?:,? but|,)(?: at| from)? (?=\d)": r"from \1 to ",
     r"\bif 1 (?=[a-z]+s\b(?! (?:were|was|is|of|per)))": "if ",
-    r" \+ (?=[a-z])": " and ",
+    r" \+ (?=[a-z]|[\d.]+ share)|\bas well as\b": " and ",
+    r"\b(?:taking|take|letting) (?=\w+ (?:to be|as|equal))": "with ",
+    r"\b((?<!up )(?<!down )and|if it|if the ball) left (?=at|with)": r"\1 thrown ",
+    r"\b(?:swap|replace|exchange|trade)\w* (the \w+) (?:for|with) 1\b": r"\1",
+    r"\bup and down\b|\bback and forth\b|\bto and fro\b": "",
     r"\b(?:saturn|jupiter|neptune) (?:largest |biggest )?moon,? |\bthe moon (?=titan|europa|io|ganymede|callisto)": "",
 }
 TWO_MASSES: Rules = {
@@ -99,16 +103,18 @@ EXTREMES: Rules = {
     r"\b(?:did|does|do) not have(?: any)?\b|\bnot any\b|\bthere (?:was|were|is) not(?: an?)?\b": "no",
 }
 STARTS: Rules = {
-    r"\b(?:before|and then|then|and|instead of(?: just)?) (?:(?:you|i|we) )?(?:letting|let|releas\w+|dropping)"
+    r"\b(?:before|when|and then|then|and|instead of(?: just)?) (?:(?:you|i|we) )?(?:letting|let|releas\w+|dropping)"
     r"(?: it)?(?: go)?(?= *[,.?!]|$)": "",
     r"\b(slow|speed|scale|turn|bring|dial|crank|bump|ramp)\w* ((?:[a-z]+ ){1,3})(down|up) (?=to|by|from)": r"\2 \1 \3 ",
     r"\b(?:scale|dial|turn|cut)\w* ((?:[a-z]+ ){1,3})back (?=to|by)": r"reduce \1",
-    rf"\b({QUANTITY}|acceleration)(?: were| was| is| goes| went)? (up|down|minus|plus) (?:by )?(?=\d)": r"\1 go \2 by ",
+    rf"\b({QUANTITY}|acceleration|k|g|e)(?: were| was| is| goes| went)? (up|down|minus|plus) "
+    r"(?:by )?(?=\d)": r"\1 go \2 by ",
     rf"({NUMBER} ?\S*) (?:below|under) (?=the (?:\w+ )?value|its|normal|what)": r"\1 less ",
     rf"({NUMBER} ?\S*) (?:above|over) (?=the (?:\w+ )?value|its|normal|what)": r"\1 more ",
-    r"\b(?:hold|held)\w* (?:the )?(?:string|rope|rod|cord)\b|(?<=\w) (?:string|rope|rod) (?=horizontal)": " release ",
+    r"\b(?:hold|held)\w* (?:the )?(?:string|rope|rod|cord)\b|(?<=\w) (?:string|rope|rod) "
+    r"(?:were |was )?(?=horizontal)": " release ",
     rf"\b({LENGTH}) (?:away )?from (?:each other|1 another)\b": r"\1 apart",
-    rf"\b(?:after|for|with) an? ({NUMBER} ?{LENGTH}) (?:drop|fall)\b": r"dropped from \1",
+    rf"\b(?:(?:after|for|with) )?an? ({NUMBER} ?{LENGTH}) (?:drop|fall)\b": r"dropped from \1",
     r"\b(?:down|up) (?=to \d)|\bstart(?:ed|s)? (?:it |them )?off\b|\bwith the string\b(?= horizontal)": "",
     r"\b(?:left|leaves?|leaving) (?:the|my|your|his|her) hand\b": "thrown",
     r"\b(?:fell|falls?|falling|fallen) from\b": "dropped from",

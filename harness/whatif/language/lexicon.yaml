@@ -1,6 +1,6 @@
 # kind: {meaning: phrases}. A final + stands for a word's usual endings. The longest phrase that fits wins.
 noun:
-  gravity: gravity, g, big g, gravitation, gravitational constant, gravitational acceleration, gravitational pull,
+  gravity: gravity, surface gravity, g, big g, gravitation, gravitational constant, gravitational acceleration, gravitational pull,
     gravitational field, gravitational force, gravitational attraction, gravitational strength, acceleration due to gravity,
     acceleration of gravity, pull of gravity, force of gravity, attraction, attract+, gravitational, free fall acceleration
   acceleration: acceleration, accelerate+
@@ -177,6 +177,8 @@ foreign:
     windy, breeze, water, underwater, honey, oil, magnet, magnets, magnetic, charge+, electric, spin+, steel, rubber, wood, wooden,
     glass, plastic, metal, iron, gold, concrete, carpet, sand, ice, icy, grass, trampoline, hollow, square, radius, diameter,
     density, volume, camera, fps, resolution, zoom+, lighting, brand, capital, population
+vague:
+  vague: bit, lot, somewhat, slightly, tad, change+, adjust+, alter+, vary, tweak+, modify, modified
 filler:
   filler: a, an, the, this, that, these, those, it, its, itself, his, her, u, someone, somebody,
     he, she, is, are, was, were, am, been, being, became, has, have, had, having, do, does, did, done, doing, got, getting,
@@ -184,8 +186,8 @@ filler:
     actually, suddenly, somehow, simply, magically, instantly, immediately, completely, entirely, altogether, totally, fully,
     already, still, again, too, instead, please, pls, thanks, thank, ok, okay, well, hey, hi, hello, hmm, um, curious,
     curiosity, wonder+, tell, show, see, know, like to, think, predict, simulate+, simulation, render, calculate, compute,
-    estimate, find, describe, explain, check, try+, tried, let, lets, make+, made, set+, give+, gave, given, use+, change+,
-    switch+, swap+, replace+, adjust+, alter+, turn+, apply, applied, receive+, run+, ran, rerun, redo, redid, repeat+, replay+,
+    estimate, find, describe, explain, check, try+, tried, let, lets, make+, made, set+, give+, gave, given, use+, 
+    switch+, swap+, replace+, turn+, apply, applied, receive+, run+, ran, rerun, redo, redid, repeat+, replay+,
     perform+, conduct+, carried out, film+, record+, took place, takes place, take place, taken, brought, bring+,
     transport+, teleport+, located, stood, standing, lived, live, hung, hang+, attached, connecting, connected, joining, experiment,
     scene, setup, set up, system, situation, scenario, test, demo, clip, video, whole, entire, same, very, original,
@@ -197,14 +199,14 @@ filler:
     match+, felt, feel+, experience+, act+, work+, conditions, environment, oscillator, bouncing, swinging, sliding, falling,
     hanging, remaining, kind, sort, size of, similar, style, full, mere, whopping, overall, together, diagonally, possible,
     interested, help, figure, wanted, maybe, perhaps, say that, dwarf, keep+, kept,
-    wat, wot, wut, gimme, lemme, things, school, home, ours, mine, moment, besides, otherwise, angular, manage+, recompute+, recalculate+, resimulate+, contraption, gizmo, device, toy,
+    shown, seen, pictured, wat, wot, wut, gimme, lemme, things, school, home, ours, mine, moment, besides, otherwise, angular, manage+, recompute+, recalculate+, resimulate+, contraption, gizmo, device, toy,
     dad, mum, mom, son, daughter, kids, colleague, professor, pupil, pupils, classmate, partner, uncle, grandad, grandpa, man, woman, boy,
     girl, guy, person, athlete, physicist, background, additionally, furthermore, moreover, meanwhile, however, though, although,
-    likewise, next time, right away, straight away, from the outset, bit, whatever, stuff, exercise, problem, homework, task,
+    likewise, next time, right away, straight away, from the outset, whatever, stuff, exercise, problem, homework, task,
     physical, numerical, fitted, measured, given, stated, chosen, specific, certain, typical, ordinary, familiar, fresh,
     alien, distant, imaginary, fictional, exoplanet, asteroid, base, sea level, treat+, determine+, evaluate+, investigate+, examine+, explore+, study, analyse+, analyze+, assess+, report+, display+, plot+, draw+,
     animate+, visualise+, visualize+, illustrate+, demonstrate+, model+, work out, figure out, find out, answer+, solve+, obtain+,
-    introduce+, impose+, choose+, chose, chosen, pick+, select+, specify, specified, assign+, update+, modify, modified, vary, tweak+,
+    introduce+, impose+, choose+, chose, chosen, pick+, select+, specify, specified, assign+, update+, 
     tune+, dial+, reset+, fix+, scale+, rescale+, spread+, separate+, space+, offset+, perturb+, relocate+, reposition+, position+,
     carry, carried, carrying, ship+, sit+, sat, stand+, play+, catch, visit+, want+, need+, wish+, prefer+, love, hope+, allow+,
     enable+, include+, insert+, install+, attach+, mount+, suspend+, tie+, build+, built, produce+, deliver+, exert+,
@@ -216,7 +218,7 @@ filler:
     rig, lab, laboratory, class, classroom, lesson, today, yesterday, tomorrow, field, intensity, quantity, factor, ratio, figure, load, piece,
     spot, location, site, surface level, kid, child, friend, student, students, teacher, brother, sister, astronaut, player, thrower,
     hand, finger, gust, robot, clock, grandfather clock, lol, umm, uh, oh, ah, hm, hmmm, yo, plz, kindly, cheers, thx, cool,
-    alright, right then, yes, yeah, sure, anyway, first of all, quite, rather, pretty, somewhat, almost, nearly, precisely, literally,
+    alright, right then, yes, yeah, sure, anyway, first of all, quite, rather, pretty, almost, nearly, precisely, literally,
     more or less, at all, at once, in total, in all, on average, of course, for example, for instance, for fun, for me,
     for once, this time, once more, all over again, from scratch, from now on, in fact, in general, in theory, in that case,
     in which, case in which, with respect to, relative to, out of curiosity, go ahead, going to, gonna, wanna, able to, happened to,

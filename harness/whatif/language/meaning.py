@@ -115,7 +115,7 @@ def actions_of(clause: Clause, context: Context) -> list[Action]:
     if amount is None:
         for token in (token for token in clause if token.kind == "unknown"):
             raise unknown_word(token)
-        if {token.kind for token in clause} & {"noun", "adjective", "comparative", "less", "direction", "who"}:
+        if {token.kind for token in clause} & {"noun", "adjective", "comparative", "less", "direction", "who", "vague"}:
             raise Unanswerable(f"{quoted(clause)} does not say by how much. Give a factor or a value.")
         return []
     free = context.vocabulary.objects > 1

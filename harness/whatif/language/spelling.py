@@ -35,9 +35,7 @@ CONTRACTIONS = {
     r"'ll\b": " will",
     r"'(s|m|re|ve)\b|'": "",
 }
-ORDINALS = (
-    r"red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which|this|that"
-)
+ORDINALS = r"red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which|this|that|the"
 
 
 def _whole(found: re.Match) -> str:

@@ -100,7 +100,13 @@ def lexicon() -> dict[str, tuple[str, str]]:
         "solar": "the Sun",
         "terrestrial": "Earth",
     }
-    adjectives |= {"moons": "the Moon", "earths": "Earth", "jupiters": "Jupiter", "venusian": "Venus"}
+    adjectives |= {
+        "moons": "the Moon",
+        "earths": "Earth",
+        "jupiters": "Jupiter",
+        "suns": "the Sun",
+        "venusian": "Venus",
+    }
     return found | {word: ("place", name) for word, name in adjectives.items()} | dict(entries)
 
 
