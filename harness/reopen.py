@@ -1,8 +1,9 @@
 """One video of a finished run, and its model, loaded in a child process that hands back arrays."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -70,10 +71,24 @@ def read_run(run: Path, dataset_path: Path | None, video: int) -> SavedRun:
     return SavedRun(run, metrics["model"], path, metrics["videos"], video, scene)
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """TensorFlow writes to standard error as it loads, whatever its log level."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 def _load(config: Config, run: SavedRun) -> bool:
     with open_dataset(run.dataset) as dataset:
         config = restore(config, dataset)
-        _child["model"] = model = load_model(config.model, config.seed, config.device)
+        with _quietly():
+            _child["model"] = model = load_model(config.model, config.seed, config.device)
         load_checkpoint(model, run.folder)
         times = dataset.times("test", run.videos)
         later = times[:, dataset.observed_frames :] - times[:, :1]

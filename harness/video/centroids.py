@@ -50,7 +50,10 @@ def locate(weights: np.ndarray) -> np.ndarray:
             if not np.abs(miss).max() > 1e-4:
                 break
             shift += 1.3 * miss
-        located[index] = centres[fullest] + shift if mass[index] > 0.2 * mass[fullest] else np.nan
+        # Sliding blurs the view, so more of it falls outside than of an object that only grazes the edge.
+        borne_out = min(1.0, (mass[fullest] - mass[index]) / max(mass[fullest] - moved.sum(), 1e-9))
+        located[index] += borne_out * (centres[fullest] + shift - centres[index])
+        located[index] *= 1 if mass[index] > 0.2 * mass[fullest] else np.nan
     return located
 
 

@@ -142,6 +142,9 @@ FROM_HORIZONTAL: Rules = {
     rf"({NUMBER}) ?(?:°|deg\w*) below (?:the )?horizontal": r"-\1 °",
 }
 AMOUNTS: Rules = {
+    r", (?:adding|giving it) (?=\d)": " at ",
+    rf"\b(?:extra|additional|another|further) ({NUMBER} ?{LENGTH})\b(?!/| per| an? )": r"\1 more",
+    r"(?<=gravity) on (?:it|the ball)\b": "",
     r"\b(times|twice|share) so\b": r"\1 as",
     r"\b0.5 share (?:again as|as (\w+) again)\b": r"1.5 times as \1",
     rf"\b(?:a )?factor (?:of )?({NUMBER})(?: share)?|\bx ?({NUMBER})(?: share)?": r"\1\2 times",

@@ -1,6 +1,6 @@
 # kind: {meaning: phrases}. A final + stands for a word's usual endings. The longest phrase that fits wins.
 noun:
-  gravity: gravity, surface gravity, g, big g, gravitation, gravitational constant, gravitational acceleration, gravitational pull,
+  gravity: gravity, surface gravity, grav, g, big g, gravitation, gravitational constant, gravitational acceleration, gravitational pull,
     gravitational field, gravitational force, gravitational attraction, gravitational strength, acceleration due to gravity,
     acceleration of gravity, pull of gravity, force of gravity, attraction, attract+, gravitational, free fall acceleration
   acceleration: acceleration, accelerate+
@@ -199,7 +199,7 @@ filler:
     match+, felt, feel+, experience+, act+, work+, conditions, environment, oscillator, bouncing, swinging, sliding, falling,
     hanging, remaining, kind, sort, size of, similar, style, full, mere, whopping, overall, together, diagonally, possible,
     interested, help, figure, wanted, maybe, perhaps, say that, dwarf, keep+, kept,
-    shown, seen, pictured, wat, wot, wut, gimme, lemme, things, school, home, ours, mine, moment, besides, otherwise, angular, manage+, recompute+, recalculate+, resimulate+, contraption, gizmo, device, toy,
+    subsequent, ensuing, resulting, shown, seen, pictured, wat, wot, wut, gimme, lemme, things, school, home, ours, mine, moment, besides, otherwise, angular, manage+, recompute+, recalculate+, resimulate+, contraption, gizmo, device, toy,
     dad, mum, mom, son, daughter, kids, colleague, professor, pupil, pupils, classmate, partner, uncle, grandad, grandpa, man, woman, boy,
     girl, guy, person, athlete, physicist, background, additionally, furthermore, moreover, meanwhile, however, though, although,
     likewise, next time, right away, straight away, from the outset, whatever, stuff, exercise, problem, homework, task,

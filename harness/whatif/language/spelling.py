@@ -35,7 +35,10 @@ CONTRACTIONS = {
     r"'ll\b": " will",
     r"'(s|m|re|ve)\b|'": "",
 }
-ORDINALS = r"red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which|this|that|the"
+QUALIFIERS = (
+    "red|orange|yellow|green|cyan|blue|purple|pink|brown|black|white|gr[ae]y|first|second|third|other|which|this|that"
+    "|the|heavy|light|fast|slow"
+)
 
 
 def _whole(found: re.Match) -> str:
@@ -55,7 +58,7 @@ def _digits(text: str) -> str:
     text = re.sub(r"\b(?:every|each) (?:single )?one(?: of)?\b", "each", text)
     text = re.sub(r"(\d ?(?:m|cm|px|°|[a-z]{5,7})) one\b", r"\1", text)
     text = re.sub(r"\b(?:one|either|any) of (?=them|the|those|these)", "other ", text)
-    text = re.sub(rf"\b({ORDINALS}|(?!over|per|after|under|another|further)[a-z]+er) ones?\b", r"\1 object", text)
+    text = re.sub(rf"\b({QUALIFIERS}|(?!over|per|after|under|another|further)[a-z]+er) ones?\b", r"\1 object", text)
     text = re.sub(r"(?:\b(\d+) ?)?(?:\bpi\b|π)(?: ?/ ?([1-9]\d*))?(?: ?rad\w*)?", _radians, text)
     text = re.sub(rf"\b(?:(?:(?:a|{small}) )?(?:hundred|thousand)(?: (?:and )?{small})?|{small})\b", _whole, text)
     text = re.sub(

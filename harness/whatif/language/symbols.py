@@ -39,7 +39,7 @@ def without_symbols(text: str) -> str:
     rules = {
         rf"(?<=[a-z]) ?(?:\*=?) ?({NUMBER}(?:/\d+)?)": r" x \1",
         rf"(?<=[a-z]{{3}}) ?/=? ?({NUMBER})": r" divided by \1",
-        r" ?\+= ?|(?<=[a-z]) \+ ?(?=[\d.]+ ?%)": " increased by ",
+        r" ?\+= ?|(?<=[a-z]) \+(?=\d)|(?<=[a-z]) \+ (?=[\d.]+ ?%)": " increased by ",
         r" ?-= ?|(?<=[a-z]) - ?(?=[\d.]+ ?%)": " decreased by ",
         r"->(?= ?[-\d.])": " to ",
         "->": ",",
