@@ -12,7 +12,7 @@ comma := ,
 # The shell reads RAW from the environment, so that any folder name works.
 export RAW
 
-.PHONY: setup test demo synthetic real benchmark benchmark-full benchmark-paper ablations bench latents
+.PHONY: setup test demo synthetic real benchmark benchmark-full benchmark-paper ablations bench latents tabletop
 
 setup: $(INSTALLED)
 
@@ -55,6 +55,9 @@ ablations: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks.speed $(ONLY)
+
+tabletop: setup
+	$(BIN)/physvid tabletop
 
 # An encoder whose weights cannot be downloaded is named in the report, and stops nothing.
 latents:

@@ -26,6 +26,7 @@ LARGE = [
     "experiment.constants.length=85",
     "experiment.constants.gravity=110",
 ]
+QUESTION = "What if it were on Mars?"
 Rows = Iterator[tuple[str, ...]]
 
 
@@ -69,7 +70,7 @@ def start(bench: Bench) -> Rows:
 
     yield "`physvid --help`", slowest(bench.physvid("--help"), bench.physvid("measure", "--help")), ""
     yield (
-        "`physvid`, the slowest of six bad arguments",
+        "`physvid`, the slowest of seven bad arguments",
         slowest(
             refuse("generate", "pendulm"),
             refuse("measure", "clip.mp4", "--system", "pendulm"),
@@ -77,6 +78,7 @@ def start(bench: Bench) -> Rows:
             refuse("score", "absent.h5", "absent.h5", "--out", "out"),
             refuse("report", "absent"),
             refuse("benchmark", "ful"),
+            refuse("whatif", ".", "What if?"),
         ),
         "",
     )
@@ -146,10 +148,24 @@ def recordings(bench: Bench) -> Rows:
     for command, *options in (("measure", "--system", "pendulum"), ("convert", "--system", "pendulum"), ("preview",)):
         costs = (bench.physvid(command, clip, *options, "--out", f"{command}-{clip}.out") for clip in clips.values())
         yield f"`{command}`, 5 s of 640×480", *map(str, costs)
+    costs = (bench.physvid("whatif", f"measure-{clip}.out", QUESTION) for clip in clips.values())
+    yield "`whatif`, on that measurement", *map(str, costs)
+
+
+def questions(bench: Bench) -> Rows:
+    bench.generate("few.h5", "bouncing_ball", 256, 20, *DATA)
+    bench.generate("large.h5", "pendulum", 0, 10, DATA[0], *LARGE)
+    for model, name in (("ppi", "PPI"), ("paig", "PAIG")):
+        run = bench.run(model, "few.h5")[1]["folder"]
+        costs = (bench.physvid("whatif", run, QUESTION, "--seconds", seconds) for seconds in (12, 120))
+        yield f"`whatif`, 12 s of a run of {name}", *map(str, costs)
+        yield f"`slowmo`, a run of {name}", *(str(bench.physvid("slowmo", run, "--fps", fps)) for fps in (120, 1200))
+    run = bench.run("ppi", "large.h5", "test_videos=1")[1]["folder"]
+    yield "`whatif`, a run of PPI at 256×256", str(bench.physvid("whatif", run, QUESTION)), ""
 
 
 PARTS: dict[str, Callable[[Bench], Rows]] = {
-    part.__name__: part for part in (start, generate, ppi, paig, paper, scoring, recordings)
+    part.__name__: part for part in (start, generate, ppi, paig, paper, scoring, recordings, questions)
 }
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """failed.json, which stands in a run folder in place of metrics.json, so that a report can show the run as failed."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from harness.config import Config
 from harness.files import atomic_file, write_json
+
+if TYPE_CHECKING:
+    from harness.config import Config
 
 RUN_FORMAT = 1
 METRICS, FAILURE = "metrics.json", "failed.json"
@@ -14,7 +17,7 @@ def is_failure(path: Path) -> bool:
     return path.is_file() and b'"physvid_failure"' in path.read_bytes()[:100]
 
 
-def record_failure(folder: Path, config: Config, reason: str, **dataset: str) -> None:
+def record_failure(folder: Path, config: "Config", reason: str, **dataset: str) -> None:
     """`dataset` may give the `experiment`, `style` and `dataset` as the file itself names them."""
     if (folder / METRICS).exists() or ((folder / FAILURE).exists() and not is_failure(folder / FAILURE)):
         return

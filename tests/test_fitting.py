@@ -9,6 +9,7 @@ from harness.physics.lattice import centred, lattice_phase, snap
 from harness.physics.least_squares import Tracks
 from harness.physics.population import fit_population
 from harness.physics.views import Slanted, Stepped
+from harness.video.centroids import locate
 from tests.test_physics import SCENES
 
 TIMES = np.arange(40) * 0.15
@@ -86,3 +87,10 @@ def test_only_whole_pixel_tracks_are_snapped():
     phase = lattice_phase(np.floor(smooth) + 0.5)
     np.testing.assert_allclose(snap(np.array([3.3, 7.9]), phase), [3.5, 7.5])
     np.testing.assert_array_equal(snap(smooth, lattice_phase(smooth)), smooth)
+
+
+def test_a_ball_that_grazes_the_edge_is_located_as_well_as_one_that_is_cut():
+    x, centres = np.r_[3.0, 3.1, 2.9, 1.5, 0.7, 8.3], np.arange(20) + 0.5
+    weights = np.clip(3.5 - np.hypot(centres - x[:, None, None], centres[:, None] - 10.0), 0, 1)
+    weights[-1] *= 1.008
+    assert locate(weights)[:, 0] == pytest.approx(x, abs=0.04)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from harness.physics.least_squares import ITERATIONS, Tracks, bounds, refine
 from harness.physics.system import System
@@ -61,7 +61,7 @@ def fit_tracks(
 def _spikes(points: np.ndarray) -> np.ndarray:
     """Which points (T, D) jump far off and back. Guesses are plain least squares, which one such point ruins."""
     usual = np.quantile(np.linalg.norm(np.diff(points, axis=0), axis=-1), 0.75)
-    smooth = ndimage.median_filter(points, size=(3, 1), mode="mirror")
+    smooth = scipy.ndimage.median_filter(points, size=(3, 1), mode="mirror")
     return np.linalg.norm(points - smooth, axis=-1) > 5 * usual + 2
 
 
