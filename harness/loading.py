@@ -1,10 +1,13 @@
 """Build a model from its config, which is the only way that the harness reaches one."""
 
+import gc
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from harness.config import checked_settings
+from harness.config import checked_settings, load_config
 from harness.errors import Refusal
 
 if TYPE_CHECKING:
@@ -33,6 +36,22 @@ def load_model(config: Mapping[str, Any], seed: int, device: str) -> "Model":
     """The model that `config["_target_"]` names, with the config's other keys as its settings."""
     check_model(config, seed, device)
     return _resolve(config, "_target_")(seed=seed, device=device, **_settings(config))
+
+
+def preload(name: str, config_dir: Path | None) -> None:
+    """In a child: import a model's framework ahead of need, without what TensorFlow then writes at any log level."""
+    kept = os.dup(2)
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    # The collector would search the framework's new objects over and over.
+    gc.disable()
+    try:
+        _resolve(load_config([f"model={name}"], config_dir).model, "_target_")
+    finally:
+        gc.freeze()
+        gc.enable()
+        os.dup2(kept, 2)
+        os.close(kept)
 
 
 def _settings(config: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """One video of a finished run, and its model, loaded in a child process that hands back arrays."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Executor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from harness.data.layout import open_dataset
 from harness.errors import Refusal
 from harness.failures import METRICS
 from harness.files import checksum, read_json
-from harness.loading import load_model
+from harness.loading import load_model, preload
 from harness.protocol import load_checkpoint, observe, restore
 from harness.scoring.predictions import read_scene
 from harness.scoring.run_folder import PREDICTIONS
@@ -71,24 +70,10 @@ def read_run(run: Path, dataset_path: Path | None, video: int) -> SavedRun:
     return SavedRun(run, metrics["model"], path, metrics["videos"], video, scene)
 
 
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """TensorFlow writes to standard error as it loads, whatever its log level."""
-    kept = os.dup(2)
-    with Path(os.devnull).open("wb") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-
-
 def _load(config: Config, run: SavedRun) -> bool:
     with open_dataset(run.dataset) as dataset:
         config = restore(config, dataset)
-        with _quietly():
-            _child["model"] = model = load_model(config.model, config.seed, config.device)
+        _child["model"] = model = load_model(config.model, config.seed, config.device)
         load_checkpoint(model, run.folder)
         times = dataset.times("test", run.videos)
         later = times[:, dataset.observed_frames :] - times[:, :1]
@@ -114,6 +99,7 @@ class SavedModel:
         if not (run.has_model and run.model.isidentifier()):
             raise Refusal(f"{run.folder} holds the predictions of '{run.model}', but no model.")
         config = replace(load_config([f"model={run.model}"], config_dir), checkpoint=str(run.folder))
+        child.submit(preload, run.model, config_dir)
         self._child, self._loading = child, child.submit(_load, config, run)
 
     def painter(self) -> Callable[[np.ndarray], np.ndarray] | None:

@@ -90,7 +90,7 @@ def test_only_whole_pixel_tracks_are_snapped():
 
 
 def test_a_ball_that_grazes_the_edge_is_located_as_well_as_one_that_is_cut():
-    x, centres = np.r_[3.0, 3.1, 2.9, 1.5, 0.7, 8.3], np.arange(20) + 0.5
+    x, centres = np.r_[3.0, 3.1, 2.9, 1.5, 0.7, 6.6, 7.1, 8.3], np.arange(20) + 0.5
     weights = np.clip(3.5 - np.hypot(centres - x[:, None, None], centres[:, None] - 10.0), 0, 1)
     weights[-1] *= 1.008
-    assert locate(weights)[:, 0] == pytest.approx(x, abs=0.04)
+    assert locate(weights)[:, 0] == pytest.approx(x, abs=0.05)

@@ -41,7 +41,7 @@ def locate(weights: np.ndarray) -> np.ndarray:
     at_edge = edge > 0.5 * weights.max()
     whole = np.flatnonzero(~at_edge & (mass > 0.8 * mass.max()))
     fullest = whole[mass[whole].argmax()] if len(whole) else int(mass.argmax())
-    located = centres.copy()
+    located, usual = centres.copy(), np.median(mass[whole]) if len(whole) else mass[fullest]
     for index in np.flatnonzero(at_edge & (mass < 0.995 * mass[fullest])):
         shift = centres[index] - centres[fullest]
         for _ in range(20):
@@ -51,7 +51,7 @@ def locate(weights: np.ndarray) -> np.ndarray:
                 break
             shift += 1.3 * miss
         # Sliding blurs the view, so more of it falls outside than of an object that only grazes the edge.
-        borne_out = min(1.0, (mass[fullest] - mass[index]) / max(mass[fullest] - moved.sum(), 1e-9))
+        borne_out = np.clip((usual - mass[index]) / max(mass[fullest] - moved.sum(), 1e-9), 0, 1)
         located[index] += borne_out * (centres[fullest] + shift - centres[index])
         located[index] *= 1 if mass[index] > 0.2 * mass[fullest] else np.nan
     return located

@@ -7,6 +7,8 @@ from typing import Any
 
 from harness.errors import Refusal, require
 from harness.failures import FAILURE, METRICS
+from harness.files import read_json
+from harness.processes import helper_process
 from harness.whatif.pipeline import Answer, World
 from harness.whatif.tabletop import MARKER
 
@@ -25,10 +27,16 @@ def open_world(
 
         yield TableWorld(folder, video)
     elif (folder / METRICS).is_file():
-        from harness.whatif.fitted.sources import world_of_run
+        from harness.loading import preload
 
-        with world_of_run(folder, video, None if dataset is None else Path(dataset), config_dir) as world:
-            yield world
+        with helper_process() as child:
+            # The framework takes longest, so it loads while this process does.
+            metrics = read_json(folder / METRICS)
+            if isinstance(metrics, dict) and str(metrics.get("model")).isidentifier():
+                child.submit(preload, metrics["model"], config_dir)
+            from harness.whatif.fitted.sources import world_of_run
+
+            yield world_of_run(folder, video, None if dataset is None else Path(dataset), config_dir, child)
     elif (folder / MEASUREMENT).is_file():
         from harness.whatif.fitted.sources import world_of_measurement
 

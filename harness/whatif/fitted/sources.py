@@ -1,7 +1,6 @@
 """Make a world of a run folder, or of the output of `measure`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,15 +13,13 @@ from harness.errors import Refusal
 from harness.measure.scene import read_scene
 from harness.physics.system import System
 from harness.physics.views import Slanted
-from harness.processes import helper_process
 from harness.protocol import observe
 from harness.reopen import SavedModel, SavedRun, read_run
-from harness.scoring.run_folder import CHECKPOINT
 from harness.video.cutouts import Cutouts
 from harness.whatif.fitted.figures import crossings
 from harness.whatif.fitted.scene import STEPS, Scene
 from harness.whatif.fitted.units import rounded
-from harness.whatif.fitted.world import FittedWorld, Painter
+from harness.whatif.fitted.world import FittedWorld
 
 HUES = {"red": 0, "orange": 30, "yellow": 58, "green": 120, "cyan": 180, "blue": 230, "purple": 280, "pink": 325}
 
@@ -113,15 +110,12 @@ def _scene_of_run(run: SavedRun, dataset: Dataset) -> tuple[Scene, Cutouts, list
     return scene, replace(cutouts, objects=[cutouts.objects[index] for index in order]), notes
 
 
-@contextmanager
-def world_of_run(folder: Path, video: int, dataset_path: Path | None, config_dir: Path | None) -> Iterator[FittedWorld]:
+def world_of_run(
+    folder: Path, video: int, dataset_path: Path | None, config_dir: Path | None, child: Executor
+) -> FittedWorld:
+    """A model that has no decoder is drawn with objects cut from its video."""
     run = read_run(folder, dataset_path, video)
-    with helper_process() as child:
-        model = SavedModel(run, child, config_dir) if run.scene and (folder / CHECKPOINT).is_dir() else None
-        with open_dataset(run.dataset) as dataset:
-            scene, cutouts, notes = _scene_of_run(run, dataset)
-
-        def painter() -> Painter:
-            return (model.painter() if model else None) or cutouts
-
-        yield FittedWorld(scene, painter, notes)
+    model = SavedModel(run, child, config_dir) if run.scene and run.has_model else None
+    with open_dataset(run.dataset) as dataset:
+        scene, cutouts, notes = _scene_of_run(run, dataset)
+    return FittedWorld(scene, lambda: (model.painter() if model else None) or cutouts, notes)

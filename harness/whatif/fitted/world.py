@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from harness.data.hdf5 import create_hdf5
+from harness.video.cutouts import Cutouts
 from harness.whatif.actions import PLACES, Action, Change, Request
-from harness.whatif.film import write_comparison
+from harness.whatif.film import FPS, write_comparison
 from harness.whatif.fitted.acting import Acting, act
 from harness.whatif.fitted.dials import Dial, dials
 from harness.whatif.fitted.figures import Findings, findings
@@ -22,6 +23,8 @@ from harness.whatif.pipeline import VIDEO, Answer, Unanswerable, World
 
 OUTCOME = "outcome.h5"
 LONGEST, MOST_FRAMES, MOST_BYTES = 600.0, 2000, 2**26
+DECODED_PIXELS = 600_000
+"""For each second of video."""
 MOST_RADIANS = STEPS / 2
 """The phase that a swing may go through, beyond which the steps would no longer resolve it."""
 Painter = Callable[[np.ndarray], np.ndarray]
@@ -141,9 +144,10 @@ class FittedWorld(World[Request | Action, Outcome]):
     def draw(self, outcome: Outcome, folder: Path) -> None:
         paint, times = self.painter(), outcome.scene.times
         paths = {"original": outcome.scene.poses, "changed": outcome.poses}
-        write_comparison(
-            folder / VIDEO, lambda t: paint(outcome.scene.poses(t)), lambda t: paint(outcome.poses(t)), times[-1]
-        )
+        # A network takes its time over each pixel, so large pictures get fewer frames.
+        fps = FPS if isinstance(paint, Cutouts) else max(min(FPS, DECODED_PIXELS // math.prod(self.scene.size)), 8)
+        original, changed = (lambda when, path=path: paint(path(when)) for path in paths.values())
+        write_comparison(folder / VIDEO, original, changed, times[-1], fps)
         with create_hdf5(folder / OUTCOME) as file:
             file["times"] = times
             for name, path in paths.items():
