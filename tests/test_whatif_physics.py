@@ -135,6 +135,12 @@ def test_friction_and_slope_follow_only_from_a_scale():
     assert figures(world, Change("friction", "to", 1))["slide_time"] is None
 
 
+def test_a_block_that_is_pushed_uphill_comes_back(worlds):
+    plain, pushed = (figures(worlds["sliding_block"], Push("backwards", speed)) for speed in (0, 2))
+    assert pushed["stops"] == pytest.approx(2 / plain["acceleration"])
+    assert pushed["slide_speed"] == pytest.approx(math.hypot(plain["slide_speed"], 2))
+
+
 @pytest.mark.parametrize(
     ("asked", "message"),
     [

@@ -136,7 +136,7 @@ class Acting:
             own = np.abs(self.scene.tangents()[index]).sum(axis=0) > 0
             self.scene = self.scene.launched(position, velocity * ~(own & action.afresh) + speed * way)
             self.record(self._key("speed", index), before, math.hypot(*self.scene.velocities()[index]), "px/s")
-            verb, by = ("start", "at") if action.afresh else ("push", "by")
+            verb, by = ("send", "at") if action.afresh else ("push", "by")
             self.readings.append(f"{verb} {self.scene.name(index)} {words} {by} {self.units.text(speed, 'px/s')}")
 
     def move(self, action: Move) -> None:
@@ -150,11 +150,11 @@ class Acting:
             self.readings.append(f"start {self.scene.name(index)} {self.units.text(distance, 'px')} {words}")
 
     def remove(self, action: Remove) -> None:
-        scene, parts = self.scene, {"floor": {"floor": FAR}, "spring": {"stiffness": 0.0, "k_over_m": 0.0}}
+        scene, parts = self.scene, {"floor": {"floor": FAR}, "spring": {"stiffness": 0.0}}
         if isinstance(action.who, str) and action.who in parts:
             values = {name: value for name, value in parts[action.who].items() if name in scene.values}
             if not values:
-                raise Unanswerable(f"This scene's equation has no {action.who}.")
+                raise Unanswerable(f"This scene's equation has no {action.who} that it could go on without.")
             self.scene = scene.changed(**values)
             self.record(action.who, 1, 0, "")
             self.readings.append(f"remove the {action.who}")

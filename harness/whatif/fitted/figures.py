@@ -108,10 +108,11 @@ def _(system: ThrownBall, scene: Scene, original: Scene) -> Findings:
 def _(system: BouncingBall, scene: Scene, original: Scene) -> Findings:
     gravity, elasticity = scene.values["gravity"], scene.values["elasticity"]
     first, arrival = _fall(scene, scene.values["floor"])
+    first = first if arrival else None
     across, impacts, flight, rest = abs(scene.axes[0] @ scene.velocities()[0]), np.empty(0), None, None
     if first is not None:
         impacts = np.array([first])
-    if first is not None and gravity > WEIGHTLESS and arrival:
+    if first is not None and gravity > WEIGHTLESS:
         flight = 2 * arrival * elasticity / gravity
         counted = math.log(LEAST_BOUNCE) / 2 / math.log(elasticity) if elasticity < 1 else math.inf
         flights = flight * elasticity ** np.arange(int(min(counted, 1e6)))
@@ -174,9 +175,10 @@ def _(system: SlidingBlock, scene: Scene, original: Scene) -> Findings:
     # The way that the video shows ends with the video, or at the picture's edge.
     seen = ((original.path[:, 0] >= 0) & (original.path[:, 0] <= original.size)).all(axis=-1)
     way = np.linalg.norm(original.path[seen, 0] - original.path[0, 0], axis=-1).max(initial=0)
-    squared = speed**2 + 2 * pull * way
-    arrives = squared > 0 and speed + math.sqrt(squared) > 1e-3 and side == heading(original)
-    time = 2 * way / (speed + math.sqrt(squared)) if arrives else None
+    onwards = side * heading(original)
+    squared = speed**2 + 2 * onwards * pull * way
+    arrives = squared > 0 and onwards * speed + math.sqrt(squared) > 1e-3
+    time = 2 * way / (onwards * speed + math.sqrt(squared)) if arrives else None
     end = "the farthest point that was filmed"
     found = Findings(
         {

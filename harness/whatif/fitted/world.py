@@ -110,7 +110,9 @@ class FittedWorld(World[Request | Action, Outcome]):
         clauses = []
         for name, figure in new.figures.items():
             before, after = (
-                None if one is None or one.value is None else units.shown(one.value + at * one.moment, one.unit)[0]
+                None
+                if one is None or one.value is None
+                else units.shown(round(one.value + at * one.moment, 6), one.unit)[0]
                 for one in (old.figures.get(name), figure)
             )
             unit = units.shown(0, figure.unit)[1]

@@ -12,6 +12,7 @@ SMALL = (
 )
 TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 NUMBERS = {word: n for n, word in enumerate(SMALL.split())} | {w: 10 * n for n, w in enumerate(TENS.split(), 2)}
+LONGEST_WORD = 60
 POWERS = {"hundred": 100, "thousand": 1000}
 PARTS = dict(zip("third fourth fifth sixth seventh eighth ninth tenth".split(), range(3, 11), strict=True)) | {  # noqa: SIM905
     "half": 2,
@@ -80,6 +81,8 @@ def _digits(text: str) -> str:
 
 
 def spelled(question: str) -> str:
+    if re.search(rf"\S{{{LONGEST_WORD}}}", question):
+        raise Unanswerable(f"The question has a word of {LONGEST_WORD} characters or more.")
     text = re.sub("(?=[¼-¾⅐-⅞])", " ", question).translate(SIGNS)
     text = " ".join(unicodedata.normalize("NFKC", text).translate(SIGNS).split())
     text = " ".join(without_symbols(text).translate(SILENT).lower().split())
