@@ -13,7 +13,7 @@ from harness.video.cutouts import Cutouts
 from harness.whatif.actions import PLACES, Action, Change, Request
 from harness.whatif.film import FPS, write_comparison
 from harness.whatif.fitted.acting import Acting, act
-from harness.whatif.fitted.dials import Dial, dials
+from harness.whatif.fitted.dials import LEAST, Dial, dials
 from harness.whatif.fitted.figures import Findings, findings
 from harness.whatif.fitted.scene import STEPS, Scene
 from harness.whatif.fitted.units import Units, rounded
@@ -112,7 +112,7 @@ class FittedWorld(World[Request | Action, Outcome]):
             before, after = (
                 None
                 if one is None or one.value is None
-                else units.shown(round(one.value + at * one.moment, 6), one.unit)[0]
+                else units.shown(one.value * (abs(one.value) > LEAST) + at * one.moment, one.unit)[0]
                 for one in (old.figures.get(name), figure)
             )
             unit = units.shown(0, figure.unit)[1]
