@@ -128,6 +128,7 @@ def test_the_describer_learns_from_trajectories_and_no_model_reads_the_truth(sce
         ("spin the can", Action("rotate", CAN), "sense"),
         ("do not remove the can", Action("remove", CAN), "what is not"),
         ("drop the can", Action("drop", CAN, target=BALL), "two objects"),
+        ("a hand aims at the can and drops the ball", Action("drop", CAN, target=BALL), "on which"),
         ("spin the can clockwise and push it left", Action("rotate", CAN, clockwise=True), "one action"),
     ],
 )

@@ -18,6 +18,7 @@ CUES = {
 """Words that phrasings use in place of their kind's verbs."""
 COMPASS = (("right", "rightwards", "east"), ("back", "far", "north", "up", "away"))
 OPPOSITE = (("left", "leftwards", "west"), ("front", "near", "south", "down"))
+ONTO = ("on", "onto", "over", "of", "at")
 ANTICLOCKWISE = {"anticlockwise", "counterclockwise", "counter", "anti", "left"}
 
 
@@ -56,6 +57,14 @@ def check_action(question: str, action: Action) -> None:
         raise Unanswerable("The question does not name exactly one action.")
     if mentioned(question) != {action.actor, action.target} - {-1}:
         raise Unanswerable(f"To {action.kind}, name {'two objects' if action.kind == 'drop' else 'one object'}.")
+    order = words_of(question)
+    aimed = {
+        NAMES[c]
+        for a, b, c in zip(order, order[1:], order[2:], strict=False)
+        if a in ONTO and b == "the" and c in NAMES
+    }
+    if action.kind == "drop" and aimed - {action.target}:
+        raise Unanswerable("It is not clear which object is dropped on which.")
     angle = np.radians(round(action.angle / 45) * 45)
     if action.kind == "push" and _compass(words) != (round(np.cos(angle) * 1.3), round(np.sin(angle) * 1.3)):
         raise Unanswerable("The direction of the push is not clear.")
