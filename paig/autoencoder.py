@@ -46,7 +46,7 @@ class Autoencoder:
         Where the picture's edge cuts an object, `clipping` is the way from the mask's centre to the object's.
         """
         read, located = [], []
-        for videos in self._parts(observations.frames, observations.times.shape[1]):
+        for videos in self.parts(observations.frames, observations.times.shape[1]):
             readings, masks = self.encode(videos)
             read.append(readings)
             located.append(readings.astype(float))
@@ -67,7 +67,7 @@ class Autoencoder:
     def encode(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Readings (N, T, K, R) and masks (N, T, K, H, W) of uint8 videos. A faint mask is emptied."""
         flat = frames.reshape(-1, *frames.shape[2:])
-        outputs = [map(ops.convert_to_numpy, self.encoder(part / np.float32(255))) for part in self._parts(flat)]
+        outputs = [map(ops.convert_to_numpy, self.encoder(part / np.float32(255))) for part in self.parts(flat)]
         readings, masks = map(np.concatenate, zip(*outputs, strict=True))
         peaks = masks.max(axis=(2, 3), keepdims=True)
         masks *= peaks > 0.15 * np.median(peaks, axis=0)
@@ -77,20 +77,23 @@ class Autoencoder:
 
     def features(self, frames: np.ndarray) -> np.ndarray:
         """The U-Net's deepest feature maps (T, C, h, w) of uint8 frames."""
-        inputs = (
-            self.encoder.unet_input(ops.convert_to_tensor(part / np.float32(255))) for part in self._parts(frames)
-        )
+        inputs = (self.encoder.unet_input(ops.convert_to_tensor(part / np.float32(255))) for part in self.parts(frames))
         maps = [ops.convert_to_numpy(ops.cast(self.encoder.unet.levels(part)[-1], "float32")) for part in inputs]
         return np.concatenate(maps).transpose(0, 3, 1, 2)
 
     def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """uint8 frames (T, H, W, 3) of poses (T, K, ·), with `offset` added to the scene. NaN draws no object."""
         poses = np.concatenate([snap(poses[..., :2], self.phase), poses[..., 2:]], axis=-1)
-        poses, shift = np.nan_to_num(poses, nan=-1e4).clip(-1e4, 1e4).astype(np.float32), offset.transpose(2, 0, 1)
-        parts = (self.decoder(part, turned=self.rotates, offset=shift) for part in self._parts(poses))
-        frames = [np.rint(ops.convert_to_numpy(part).clip(0, 1) * 255).astype(np.uint8) for part in parts]
-        return np.concatenate(frames).transpose(0, 2, 3, 1)
+        batches = (self.decode(part, offset) for part in self.parts(poses))
+        return np.concatenate([np.rint(part.clip(0, 1) * 255).astype(np.uint8) for part in batches])
 
-    def _parts(self, items: np.ndarray, frames_each: int = 1) -> list[np.ndarray]:
+    def decode(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
+        """As `draw`, but in one batch, from 0 to 1, and off any lattice."""
+        poses = np.nan_to_num(poses, nan=-1e4).clip(-1e4, 1e4).astype(np.float32)
+        frames = self.decoder(poses, turned=self.rotates, offset=offset.transpose(2, 0, 1))
+        return ops.convert_to_numpy(frames).transpose(0, 2, 3, 1)
+
+    def parts(self, items: np.ndarray, frames_each: int = 1) -> list[np.ndarray]:
+        """The items in batches that fit in memory."""
         pixels = len(items) * frames_each * self.start.plate[..., 0].size
         return np.array_split(items, min(len(items), 1 + pixels // PIXELS_AT_ONCE))

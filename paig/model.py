@@ -28,6 +28,7 @@ from harness.physics.integrate import substeps_needed
 from harness.physics.population import Population, fit_states
 from harness.physics.system import System, blind_scene
 from harness.physics.views import as_recipe
+from paig.alignment import aligned_scenes
 from paig.autoencoder import Autoencoder
 from paig.backdrops import strangers, transplant
 from paig.descent import Descent
@@ -129,7 +130,10 @@ class PAIG(Model):
             tracks = self.network.track(observations)[0]
             if self.rollout is not None:
                 return self._rolled(self.rollout, tracks.positions, observations.times, times)
-        scenes = fit_states(self.system, self.population, tracks)[0]
+            scenes = fit_states(self.system, self.population, tracks)[0]
+            if not (self.network.on_lattice or self.system.cue):
+                videos = [(frames, self._offset(n)) for n, frames in enumerate(observations.frames)]
+                scenes = aligned_scenes(self.network, self.system, scenes, self.population.own, tracks, videos)
         poses = observations.continued(self.system, scenes, times)
         return Prediction.of_scenes(self.system, scenes, poses, self.render(poses))
 
@@ -147,9 +151,11 @@ class PAIG(Model):
         return Prediction(self.render(poses), poses[..., :2], parameters)
 
     def render(self, states: np.ndarray) -> np.ndarray:
-        nothing = np.zeros(self.network.start.plate.shape, np.float32)
         with self._placed():
-            return np.array([self.network.draw(poses, self.offsets.get(n, nothing)) for n, poses in enumerate(states)])
+            return np.array([self.network.draw(poses, self._offset(n)) for n, poses in enumerate(states)])
+
+    def _offset(self, video: int) -> np.ndarray:
+        return self.offsets.get(video, np.zeros((1, 1, 3), np.float32))
 
     def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
         self.offsets = self._seen(observations[video : video + 1], self.network.start)[1]

@@ -56,6 +56,14 @@ def test_paig_solves(experiment, backend):
     assert medians("run")["psnr_visible"] > 42
 
 
+def test_paig_reads_the_speed_of_a_slow_throw_from_the_pictures_edge():
+    data = make_dataset("data.h5", "thrown_ball", "experiment.train=48", "experiment.test=12")
+    run_quickly("paig", data, "run", "model.autoencoder_steps=150", "model.joint_steps=20")
+    paths = arrays("run/predictions.h5")["positions"], arrays(data)["test/positions"][:, 12:]
+    found, true = (path[:, -1, 0, 0] - path[:, 0, 0, 0] for path in paths)
+    assert found == pytest.approx(true, abs=0.1)
+
+
 @pytest.mark.parametrize(
     ("experiment", "decibels"),
     [("spring", 45), ("three_body", 40), ("wall_bounce", 40), ("collision", 45), ("pendulum_intensity", 45)],
