@@ -18,7 +18,7 @@ FURTHEST = 0.25
 """Pixels. A longer step means that the drawing does not explain the frame."""
 
 
-def alignment_steps(network: Autoencoder, frames: np.ndarray, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
+def alignment_steps(network: Autoencoder, frames: np.ndarray, poses: np.ndarray) -> np.ndarray:
     """One Gauss-Newton step (T, K, 2) of the positions in poses (T, K, ·) towards uint8 frames (T, H, W, 3)."""
     free = 2 * poses.shape[1]
     nudges = np.zeros((2 * free + 1, *poses.shape[1:]))
@@ -26,7 +26,7 @@ def alignment_steps(network: Autoencoder, frames: np.ndarray, poses: np.ndarray,
     steps = []
     for rows in network.parts(np.arange(len(poses)), len(nudges)):
         probes = (poses[rows, None] + nudges).reshape(-1, *poses.shape[1:])
-        drawn = network.decode(probes, offset).reshape(len(rows), len(nudges), -1)
+        drawn = network.decode(probes).reshape(len(rows), len(nudges), -1)
         slopes = (drawn[:, 1 : 1 + free] - drawn[:, 1 + free :]) / (2 * PROBE)
         errors = frames[rows].reshape(len(rows), -1) / np.float32(255) - drawn[:, 0]
         steps.append(np.linalg.pinv(slopes @ slopes.swapaxes(1, 2)) @ (slopes @ errors[..., None]))
@@ -34,28 +34,19 @@ def alignment_steps(network: Autoencoder, frames: np.ndarray, poses: np.ndarray,
 
 
 def aligned_scenes(
-    network: Autoencoder,
-    system: System,
-    scenes: np.ndarray,
-    own: np.ndarray,
-    tracks: Tracks,
-    videos: list[tuple[np.ndarray, np.ndarray]],
+    network: Autoencoder, system: System, scenes: np.ndarray, own: np.ndarray, tracks: Tracks, frames: np.ndarray
 ) -> np.ndarray:
     """Scenes (N, P) that were fitted to `tracks`, with their `own` values (P,) fitted to aligned tracks instead.
 
-    `videos` holds each one's frames and offset. What the decoder cannot draw, such as fog, biases an alignment, so a
-    scene changes only if the equation fits its aligned track better than its encoded one.
+    `frames` (N, T, H, W, 3) show the learned background. What the decoder cannot draw, such as fog, biases an
+    alignment, so a scene changes only if the equation fits its aligned track better than its encoded one.
     """
-    poses, positions, scenes = (
-        system.simulate(scenes, tracks.times),
-        np.full_like(tracks.positions, np.nan),
-        scenes.copy(),
-    )
+    poses, scenes = system.simulate(scenes, tracks.times), scenes.copy()
+    positions, seen = np.full_like(tracks.positions, np.nan), tracks.seen
     for video in np.flatnonzero(np.isfinite(scenes).all(axis=1)):
-        (frames, offset), seen = videos[video], tracks.seen[video]
-        steps = alignment_steps(network, frames, poses[video], offset)[seen]
+        steps = alignment_steps(network, frames[video], poses[video])[seen[video]]
         if np.abs(steps).max() < FURTHEST:
-            positions[video, seen] = poses[video, seen, :2] + steps
+            positions[video, seen[video]] = poses[video, seen[video], :2] + steps
     aligned = replace(tracks, positions=positions)
     if len(rows := np.flatnonzero(aligned.seen.any(axis=(1, 2)))):
         finer, cost = refine(system, scenes[rows], np.tile(own, (len(rows), 1)), aligned[rows])

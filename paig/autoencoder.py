@@ -84,13 +84,13 @@ class Autoencoder:
     def draw(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
         """uint8 frames (T, H, W, 3) of poses (T, K, ·), with `offset` added to the scene. NaN draws no object."""
         poses = np.concatenate([snap(poses[..., :2], self.phase), poses[..., 2:]], axis=-1)
-        batches = (self.decode(part, offset) for part in self.parts(poses))
+        batches = (self.decode(part, offset.transpose(2, 0, 1)) for part in self.parts(poses))
         return np.concatenate([np.rint(part.clip(0, 1) * 255).astype(np.uint8) for part in batches])
 
-    def decode(self, poses: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        """As `draw`, but in one batch, from 0 to 1, and off any lattice."""
+    def decode(self, poses: np.ndarray, offset: np.ndarray | float = 0.0) -> np.ndarray:
+        """As `draw`, but in one batch, from 0 to 1, and off any lattice. `offset` has its channels first."""
         poses = np.nan_to_num(poses, nan=-1e4).clip(-1e4, 1e4).astype(np.float32)
-        frames = self.decoder(poses, turned=self.rotates, offset=offset.transpose(2, 0, 1))
+        frames = self.decoder(poses, turned=self.rotates, offset=offset)
         return ops.convert_to_numpy(frames).transpose(0, 2, 3, 1)
 
     def parts(self, items: np.ndarray, frames_each: int = 1) -> list[np.ndarray]:

@@ -132,8 +132,8 @@ class PAIG(Model):
                 return self._rolled(self.rollout, tracks.positions, observations.times, times)
             scenes = fit_states(self.system, self.population, tracks)[0]
             if not (self.network.on_lattice or self.system.cue):
-                videos = [(frames, self._offset(n)) for n, frames in enumerate(observations.frames)]
-                scenes = aligned_scenes(self.network, self.system, scenes, self.population.own, tracks, videos)
+                own, frames = self.population.own, observations.frames
+                scenes = aligned_scenes(self.network, self.system, scenes, own, tracks, frames)
         poses = observations.continued(self.system, scenes, times)
         return Prediction.of_scenes(self.system, scenes, poses, self.render(poses))
 
@@ -151,11 +151,9 @@ class PAIG(Model):
         return Prediction(self.render(poses), poses[..., :2], parameters)
 
     def render(self, states: np.ndarray) -> np.ndarray:
+        nothing = np.zeros(self.network.start.plate.shape, np.float32)
         with self._placed():
-            return np.array([self.network.draw(poses, self._offset(n)) for n, poses in enumerate(states)])
-
-    def _offset(self, video: int) -> np.ndarray:
-        return self.offsets.get(video, np.zeros((1, 1, 3), np.float32))
+            return np.array([self.network.draw(poses, self.offsets.get(n, nothing)) for n, poses in enumerate(states)])
 
     def painter(self, observations: Observations, times: np.ndarray, video: int) -> Callable[[np.ndarray], np.ndarray]:
         self.offsets = self._seen(observations[video : video + 1], self.network.start)[1]
