@@ -87,11 +87,15 @@ def test_runge_kutta_is_of_fourth_order():
     assert (coarse - exact) / (fine - exact) == pytest.approx(16, rel=0.2)
 
 
-def test_oscillator_matches_its_closed_form():
-    frequency = np.sqrt(9 - 0.15**2)
-    true = 5 * np.exp(-0.15 * UNEVEN) * (np.cos(frequency * UNEVEN) + 0.15 / frequency * np.sin(frequency * UNEVEN))
-    found = path("oscillator", UNEVEN, k_over_m=9, damping=0.3, rest_x=1, rest_y=2, direction=np.pi / 2, extension=5)
-    np.testing.assert_allclose(found, np.c_[np.ones(30), 2 + true], atol=1e-3)
+@pytest.mark.parametrize("damping", [0.0, 0.3, 5.999, 6.0, 6.001, 40.0])
+def test_oscillator_matches_scipy_under_any_damping(damping):
+    def slope(_, state):
+        return state[1], -9 * state[0] - damping * state[1]
+
+    true = solve_ivp(slope, (0, UNEVEN[-1]), [5, 2], t_eval=UNEVEN, rtol=1e-10, atol=1e-10).y[0]
+    line = dict(rest_x=1, rest_y=2, direction=np.pi / 2)
+    found = path("oscillator", UNEVEN, k_over_m=9, damping=damping, extension=5, speed=2, **line)
+    np.testing.assert_allclose(found, np.c_[np.ones(30), 2 + true], atol=1e-6)
 
 
 def test_throw_and_slide_match_their_closed_forms():

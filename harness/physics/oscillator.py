@@ -12,6 +12,16 @@ from harness.physics.stage import Stage
 from harness.physics.system import Array, Quantity, System, Values, along_line, along_time, pose
 
 
+def _fading_waves(xp: Any, squared_frequency: Array, decay: Array, times: Array) -> tuple[Array, Array]:
+    """cos(ω t) and sin(ω t) / ω, each times exp(−decay · t). With a negative ω², they are the hyperbolic ones."""
+    swings, frequency = squared_frequency > 0, xp.sqrt(xp.abs(squared_frequency) + 1e-12)
+    fading, phase = xp.exp(-decay * times), frequency * times
+    slow = xp.exp(xp.clip(frequency - decay, -np.inf, 0.0) * times)
+    fast = xp.exp(-(frequency + decay) * times)
+    cosine = xp.where(swings, fading * xp.cos(phase), (slow + fast) / 2)
+    return cosine, xp.where(swings, fading * xp.sin(phase), (slow - fast) / 2) / frequency
+
+
 class OscillatorMeasuring(SwingMeasuring):
     wobble = 0.1  # a hanging weight also swings sideways
 
@@ -40,6 +50,12 @@ class Oscillator(System):
 
     def acceleration(self, xp: Any, values: Values, position: Array, velocity: Array) -> Array:
         return -values["k_over_m"][..., None] * position - values["damping"][..., None] * velocity
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        v = along_time(values)
+        decay = v["damping"] / 2
+        cosine, sine = _fading_waves(xp, v["k_over_m"] - decay**2, decay, times)
+        return (v["extension"] * cosine + (v["speed"] + decay * v["extension"]) * sine)[..., None]
 
     def rate(self, values: Values) -> np.ndarray:
         return np.sqrt(np.abs(values["k_over_m"])) + values["damping"]
