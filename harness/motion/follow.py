@@ -12,7 +12,6 @@ from harness.motion.lost import why_lost
 from harness.motion.movers import Movers, find_movers
 from harness.motion.options import Options
 from harness.motion.pairs import find_pair
-from harness.motion.refine import locate_stretch
 from harness.motion.tracked import TrackedMotion
 from harness.physics.system import System
 from harness.video.decode import Recording
@@ -20,7 +19,7 @@ from harness.video.decode import Recording
 
 def sight_leader(movers: Movers, system: System, stretch: Stretch) -> Sighting:
     """The leading candidate, located closely around a stretch."""
-    rows, location = locate_stretch(movers.clip, movers.leading[0], stretch)
+    rows, location = movers.locate_leader(system, stretch)
     return Sighting(system, stretch, rows, [location])
 
 

@@ -16,12 +16,13 @@ from harness.motion.extend import extend_stretch
 from harness.motion.lost import lost
 from harness.motion.objects import ObjectTrack, track_objects
 from harness.motion.options import Options
-from harness.motion.refine import MOST_LOCATED, locate_candidate
+from harness.motion.refine import MOST_LOCATED, locate_candidate, locate_stretch
 from harness.physics.system import System
 from harness.video.clip import Clip
 from harness.video.decode import Recording
 from harness.vision.blobs import CORNER
 from harness.vision.candidate import Candidate
+from harness.vision.location import Location
 
 CONTENDING = 0.3  # of the best merit: a system with less explains too little of a candidate to be its system
 WORTH_NAMING = 0.2  # of the measured object's merit: another object with less is not what the user meant
@@ -39,6 +40,7 @@ class Movers:
         self.listed = shortlist(
             self.candidates, self.clip, None if options.point is None else options.point / clip.zoom
         )
+        self._located: dict[str, tuple[np.ndarray, Location]] = {}
 
     @cached_property
     def calibration(self) -> Calibration:
@@ -99,6 +101,12 @@ class Movers:
             return candidate, found
         return extended, self._stretches(extended, 0.0) if len(self.systems) > 1 else [(found[0][0], stretch)]
 
+    def locate_leader(self, system: System, stretch: Stretch) -> tuple[np.ndarray, Location]:
+        """The rows around a system's stretch of the leading candidate, and the object's location in them."""
+        if system.name not in self._located:
+            self._located[system.name] = locate_stretch(self.clip, self.leading[0], stretch)
+        return self._located[system.name]
+
     def others(self, merit: float) -> list[Candidate]:
         """The candidates that move while the leading one does, apart from it, and might reach a share of a `merit`."""
         promising = (one for promise, one in self.listed if promise >= WORTH_NAMING * merit and one.kind != CORNER)
@@ -141,6 +149,19 @@ def _checked(movers: Movers) -> Movers:
     return movers
 
 
+def _located_trail(movers: Movers) -> tuple[np.ndarray, np.ndarray]:
+    """Rows (T,) around the best trail and its object's close positions (T, 2), where possible those that a fit uses."""
+    candidate, found = movers.best_trail
+    if found:
+        rows, location = movers.locate_leader(*movers.leading[1][0])
+        return rows, location.positions
+    for track in [] if movers.systems else movers.tracks:
+        if track.holds(candidate.rows, candidate.positions, candidate.size):
+            return track.rows, track.location.positions
+    poses, clear = np.c_[candidate.positions, np.zeros(len(candidate.rows))], np.ones(len(candidate.rows), bool)
+    return candidate.rows, locate_candidate(movers.clip, candidate, candidate.rows, poses, clear).positions
+
+
 def _clock_witness(movers: Movers) -> tuple[np.ndarray, np.ndarray, System | None, Stretch | None]:
     """The rows (T,) and positions (T, 2) by which to judge the clock, with their best system and its stretch.
 
@@ -148,13 +169,10 @@ def _clock_witness(movers: Movers) -> tuple[np.ndarray, np.ndarray, System | Non
     """
     candidate, found = movers.best_trail
     system, stretch = found[0] if found else (movers.systems[0] if len(movers.systems) == 1 else None, None)
-    rows = candidate.rows
-    if len(rows) > MOST_LOCATED:
-        return rows, candidate.positions, system, stretch
-    clear = np.ones(len(rows), bool) if stretch is None else np.isin(np.arange(len(rows)), stretch.points)
-    poses = np.c_[candidate.positions, np.zeros(len(rows))]
-    positions = locate_candidate(movers.clip, candidate, rows, poses, clear).positions
-    seen = np.isfinite(positions[:, 0])
+    if len(candidate.rows) > MOST_LOCATED:
+        return candidate.rows, candidate.positions, system, stretch
+    rows, positions = _located_trail(movers)
+    seen = np.isfinite(positions[:, 0]) & np.isin(rows, candidate.rows)
     rows, positions = rows[seen], positions[seen]
     stretch = None if system is None else find_stretch(system, movers.clip.times[rows], positions)
     return rows, positions, system, stretch

@@ -4,14 +4,15 @@ import copy
 import io
 from collections.abc import Iterator
 from tempfile import TemporaryFile
+from threading import Lock
 
-import cv2
 import numpy as np
 
+from harness.support.threads import read_ahead
 from harness.video.decode import Recording
 
 Rows = np.ndarray | range
-MEMORY_BYTES, SPOOL_BYTES = 150_000_000, 1_000_000_000
+MEMORY_BYTES, SPOOL_BYTES = 150_000_000, 900_000_000
 
 
 class _Spool:
@@ -21,6 +22,7 @@ class _Spool:
         self._shape, self._bytes = shape, int(np.prod(shape))
         self._in_memory = count * self._bytes < MEMORY_BYTES
         self.capacity = SPOOL_BYTES // self._bytes
+        self._lock = Lock()
         self.clear()
 
     def __contains__(self, number: int) -> bool:
@@ -31,14 +33,16 @@ class _Spool:
         self._offsets: dict[int, int] = {}
 
     def put(self, number: int, frame: np.ndarray) -> None:
-        if len(self._offsets) < self.capacity and number not in self:
-            self._offsets[number] = self._file.seek(len(self._offsets) * self._bytes)
-            self._file.write(frame.data)
+        with self._lock:
+            if len(self._offsets) < self.capacity and number not in self:
+                self._offsets[number] = self._file.seek(len(self._offsets) * self._bytes)
+                self._file.write(frame.data)
 
     def get(self, number: int) -> np.ndarray:
         frame = np.empty(self._shape, np.uint8)
-        self._file.seek(self._offsets[number])
-        self._file.readinto(frame.data)
+        with self._lock:
+            self._file.seek(self._offsets[number])
+            self._file.readinto(frame.data)
         return frame
 
 
@@ -70,21 +74,19 @@ class Clip:
 
     def prefetch(self, rows: Rows, also: Rows) -> list[np.ndarray]:
         """The frames at `rows`. Decoding passes by the rows `also`, so as many of those are kept as fit."""
-        every = np.union1d(rows, also[: self._spool.capacity])
+        every = np.union1d(rows, self._absent(np.asarray(also[: self._spool.capacity], int)))
         return [frame for row, frame in zip(every, self.read(every), strict=True) if row in rows]
 
-    def thumbnails(self, size: tuple[int, int]) -> Iterator[np.ndarray]:
-        """Every frame at a small `size`. The frames are kept for later reads if all of them fit."""
-        if len(self) > self._spool.capacity:
-            return self.recording.read(self.frames, size)
-        return (cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in self.read(range(len(self))))
+    def _absent(self, rows: np.ndarray) -> np.ndarray:
+        """The rows whose frames are not kept."""
+        return rows[np.array([number not in self._spool for number in self.frames[rows]], bool)]
 
     def read(self, rows: Rows) -> Iterator[np.ndarray]:
         """The frames at increasing rows."""
-        numbers = self.frames[np.asarray(rows, int)]
-        absent = np.array([number not in self._spool for number in numbers], bool)
-        decoded = self.recording.read(numbers[absent], self.size)
-        for number, is_absent in zip(numbers, absent, strict=True):
+        rows = np.asarray(rows, int)
+        absent = self._absent(rows)
+        decoded = read_ahead(self.recording.read(self.frames[absent], self.size), len(absent))
+        for number, is_absent in zip(self.frames[rows], np.isin(rows, absent), strict=True):
             frame = next(decoded) if is_absent else self._spool.get(number)
             self._spool.put(number, frame)
             yield frame

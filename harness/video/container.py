@@ -20,7 +20,7 @@ from harness.video.endings import is_cut_short
 FORMATS = {"format_whitelist": "mov,avi,matroska,gif,mpeg,mpegts,asf,ogg,flv,mxf,dv,apng,yuv4mpegpipe,wav,mp3"}
 MOST_PIXELS = 8192 * 4352
 INDEXED = ("mov", "matroska")  # the containers that list every frame, so that one can be sought
-FARTHEST_DECODED = 100  # frames: one that is further in is sought, rather than decoded up to
+SHORTEST_SEEK = 30  # frames: fewer are decoded in about the time that it takes to open the file again and seek
 MOST_FRAMES = 100_000
 CAPTURE_RATE_TAG = "com.android.capture.fps"
 LENS_TAG = "camera.focal_length.35mm_equivalent"
@@ -59,6 +59,14 @@ def _tagged_number(tags: dict[str, str], name: str) -> float | None:
     return None
 
 
+def _as_rgb(frame: av.VideoFrame, size: tuple[int, int], reformatter: VideoReformatter) -> np.ndarray:
+    """The frame's picture at `size`. FFmpeg converts colours four times as fast if OpenCV does the halving."""
+    if (frame.width, frame.height) == (2 * size[0], 2 * size[1]):
+        whole = reformatter.reformat(frame, format="rgb24", interpolation="AREA", threads=1)
+        return cv2.resize(whole.to_ndarray(), size, interpolation=cv2.INTER_AREA)
+    return reformatter.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
+
+
 class VideoFile:
     """A video whose shown picture is `width` × `height`.
 
@@ -74,7 +82,7 @@ class VideoFile:
                 raise Refusal(f"{path} is {stream.width}×{stream.height}; the limit is 8K.")
             if is_cut_short(path, container.format.name):
                 raise Refusal(f"{path} is cut short: its end is missing. Copy or download it again.")
-            first, ticks = self._scan(container, stream)
+            first, ticks, key_ticks = self._scan(container, stream)
             self._orientation = Orientation.of(first)
             size = (round(first.width * (stream.sample_aspect_ratio or 1)), first.height)
             self.width, self.height = size[::-1] if self._orientation.transpose else size
@@ -82,6 +90,7 @@ class VideoFile:
             self.stamps = np.array(ticks, float) * tick
             seekable = container.format.name.startswith(INDEXED) and len(set(ticks) - {None}) == len(ticks)
             self._ticks = sorted(one for one in ticks if one is not None) if seekable else []
+            self._keys = np.union1d([0], np.flatnonzero(np.isin(self._ticks, key_ticks)))
             self.rounding = tick if tick <= COARSEST_ROUNDING and container.format.name != "avi" else 0.0
             self.stated_fps = float(stream.guessed_rate or 25)
             tags = container.metadata | stream.metadata
@@ -95,19 +104,30 @@ class VideoFile:
         return [index for index, frame in enumerate(self._frames()) if frame.key_frame]
 
     def read(self, indices: np.ndarray | range, size: tuple[int, int]) -> Iterator[np.ndarray]:
-        width, height = size[::-1] if self._orientation.transpose else size
-        wanted, reformatter = set(indices), VideoReformatter()
+        """The shown pictures at increasing `indices`. Long gaps between those are skipped, not decoded."""
+        stored_size, reformatter = size[::-1] if self._orientation.transpose else size, VideoReformatter()
+        indices = np.asarray(indices)
+        skippable = self._key_before(indices[1:]) - indices[:-1]
+        for run in np.split(indices, 1 + np.flatnonzero(skippable > SHORTEST_SEEK)):
+            for frame in self._frames_at(run):
+                yield self._orientation.apply(_as_rgb(frame, stored_size, reformatter))
+
+    def _key_before(self, indices: np.ndarray) -> np.ndarray:
+        """For each frame, the latest one from which decoding can start."""
+        return self._keys[np.searchsorted(self._keys, indices, "right") - 1]
+
+    def _frames_at(self, indices: np.ndarray) -> Iterator[av.VideoFrame]:
+        wanted = set(indices)
         for index, frame in self._numbered_frames(indices[0]):
             if index in wanted:
-                shown = reformatter.reformat(frame, width, height, "rgb24", interpolation="AREA")
-                yield self._orientation.apply(shown.to_ndarray())
+                yield frame
             if index >= indices[-1]:
                 return
         raise Refusal(f"{self.path} is cut short or damaged: frame {indices[-1]} does not decode.")
 
     def _numbered_frames(self, first: int) -> Iterator[tuple[int, av.VideoFrame]]:
         """Each frame with its number, from a key frame before `first` if their timestamps tell the numbers."""
-        if first > FARTHEST_DECODED and self._ticks:
+        if self._key_before(np.asarray(first)) > SHORTEST_SEEK:
             frames = self._frames(self._ticks[first])
             start = next(frames, None)
             if start is not None and start.pts in self._ticks[: first + 1]:
@@ -134,14 +154,15 @@ class VideoFile:
 
     def _scan(
         self, container: av.container.InputContainer, stream: av.VideoStream
-    ) -> tuple[av.VideoFrame, list[int | None]]:
-        """The first frame, and every frame's timestamp.
+    ) -> tuple[av.VideoFrame, list[int | None], list[int]]:
+        """The first frame, every frame's timestamp, and the timestamps of the key frames.
 
         Phones' containers hold one packet a frame, so they need no decoding. Others may hold fields or fillers.
         """
         indexed = container.format.name.startswith(INDEXED)
         first = None
         stamps: list[int | None] = []
+        key_stamps = []
         for packet in container.demux(stream):
             if packet.is_corrupt:
                 raise Refusal(f"{self.path} is cut short or damaged after {len(stamps)} frames.")
@@ -152,6 +173,8 @@ class VideoFile:
                 if indexed
                 else [frame.pts for frame in frames]
             )
+            if packet.is_keyframe and packet.pts is not None:
+                key_stamps.append(packet.pts)
             if len(stamps) > MOST_FRAMES:
                 raise Refusal(f"{self.path} has more than {MOST_FRAMES:,} frames. Trim it to the motion first.")
         if first is None:
@@ -159,4 +182,4 @@ class VideoFile:
         if indexed and first.pts is not None:
             # A file that was cut between key frames starts with packets that give no picture.
             stamps = [stamp for stamp in stamps if stamp is None or stamp >= first.pts]
-        return first, stamps
+        return first, stamps, key_stamps

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from harness.video.clip import Clip
 
-# Pictures are compared at about this many pixels, and at most half their size, which averages noise away.
-COMPARED_PIXELS = 240 * 135
+# Pictures are compared at no more than this many pixels, and at most half their size, which averages noise away.
+COMPARED_PIXELS = 320 * 180
 # A change is measured by the value that this many samples reach, so that a lone speck does not count.
 CHANGED_SAMPLES = 4
 # An encoder goes on refining a repeated picture, which changes it by up to this many levels of 255.
@@ -41,17 +41,24 @@ class Changes:
 
 def _change(first: np.ndarray, second: np.ndarray) -> int:
     """How much the most changed part of the picture has changed, in levels of 255."""
-    differences = cv2.absdiff(first, second).ravel()
-    return int(np.partition(differences, -CHANGED_SAMPLES)[-CHANGED_SAMPLES])
+    differences = cv2.absdiff(first, second).reshape(len(first), -1)
+    # The largest samples lie in the lines with the largest peaks, and sorting those alone is far quicker.
+    lines = differences[np.argsort(differences.max(axis=1))[-CHANGED_SAMPLES:]]
+    return int(np.sort(lines, axis=None, kind="stable")[-CHANGED_SAMPLES])
+
+
+def _thumbnail(frame: np.ndarray) -> np.ndarray:
+    """The frame, halved until it has at most `COMPARED_PIXELS`. OpenCV halves far quicker than it shrinks otherwise."""
+    height, width = np.maximum(np.array(frame.shape[:2]) // 2, 1)
+    half = cv2.resize(frame[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+    return _thumbnail(half) if width * height > COMPARED_PIXELS else half
 
 
 def _measure_changes(clip: Clip) -> tuple[np.ndarray, np.ndarray]:
     """For each frame (T,), its change from the one before, and the change from two before it to the one after."""
-    shrink = max(2, round(np.sqrt(np.prod(clip.size) / COMPARED_PIXELS)))
-    size = (max(2, clip.size[0] // shrink), max(2, clip.size[1] // shrink))
     step, across = np.zeros((2, len(clip)))
     earlier: list[np.ndarray] = []
-    for row, picture in enumerate(clip.thumbnails(size)):
+    for row, picture in enumerate(map(_thumbnail, clip.read(range(len(clip))))):
         if row >= 1:
             step[row] = _change(picture, earlier[-1])
         if row >= 3:

@@ -1,9 +1,10 @@
 """Find objects that linger, and so leave a ghost in the median of the frames."""
 
+import cv2
 import numpy as np
 from scipy import ndimage
 
-from harness.vision.images import distance, dot
+from harness.vision.images import distance, dot, without_holes
 
 CLEAR_CHANGE, LEAST_CHANGE = 0.15, 12.0  # of the largest change, and grey levels: less may be noise or shimmer
 EDGE_NOISE = 3.0  # grey levels, by which the contrast of a still edge varies
@@ -25,7 +26,7 @@ def _passing_edges(frames: np.ndarray, axis: int) -> np.ndarray:
 
 def _barriers(frames: np.ndarray, moved: np.ndarray) -> np.ndarray:
     """The least contrast (T, H, W) of passing edges that lies between each pixel and those that never `moved`."""
-    costs = np.where(ndimage.binary_fill_holes(moved), np.float32(1e4), 0)
+    costs = np.where(without_holes(moved), np.float32(1e4), 0)
     sums = {axis: _passing_edges(frames, axis) for axis in (1, 2)}
     # Each pass relaxes the shortest paths along whole rows or columns, in both directions.
     for axis in (1, 2, 1, 2):
@@ -38,6 +39,12 @@ def _density(cells: np.ndarray) -> np.ndarray:
     """The share of some pixels in each cell of the colour histogram, smoothed over noise."""
     counts = np.bincount(cells.ravel(), minlength=CELLS**3).reshape(CELLS, CELLS, CELLS)
     return ndimage.gaussian_filter(counts / max(cells.size, 1), 0.7).ravel()
+
+
+def _parts_touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The connected parts of a mask (H, W) that hold any of the `seeds` (H, W)."""
+    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    return (np.bincount(labels[mask & seeds], minlength=count) > 0)[labels]
 
 
 def moving_things(frames: np.ndarray, median: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -58,5 +65,4 @@ def moving_things(frames: np.ndarray, median: np.ndarray) -> tuple[np.ndarray, n
     # A speck that overrules the median is noise at an edge.
     by_outline = np.where(ndimage.binary_opening(distance(behind[0], median) > threshold), in_front, change > threshold)
     alike = (_density(cells[in_front]) > MOVING_COLOUR * still)[cells]
-    joined = (ndimage.binary_propagation(moved & mask, mask=mask) for mask in alike)
-    return by_outline, np.array([ndimage.binary_fill_holes(mask) for mask in joined])
+    return by_outline, np.array([without_holes(_parts_touching(mask, moved)) for mask in alike])

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
 THINNEST_PART = 0.55  # of the thickest part's width: a string is thinner, and the rest of a body is not
 
@@ -18,7 +17,10 @@ def middle(values: np.ndarray) -> float:
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The scalar product of colours (..., 3)."""
-    return np.einsum("...c,...c->...", first, second)
+    products = first * second
+    # One product of a matrix and a vector is several times as fast as a sum along so short an axis.
+    sums = products.reshape(-1, products.shape[-1]) @ np.ones(products.shape[-1], products.dtype)
+    return sums.reshape(products.shape[:-1])
 
 
 def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -39,7 +41,14 @@ def strongest_part(mask: np.ndarray, strength: np.ndarray) -> np.ndarray:
     count, labels = cv2.connectedComponents(mask.view(np.uint8))
     if count == 1:
         return mask
-    return ndimage.binary_fill_holes(labels == np.bincount(labels[mask], strength[mask] + 1e-9).argmax())
+    return without_holes(labels == np.bincount(labels[mask], strength[mask] + 1e-9).argmax())
+
+
+def without_holes(mask: np.ndarray) -> np.ndarray:
+    """A boolean mask (H, W) with every gap filled that it encloses."""
+    padded = cv2.copyMakeBorder(mask.view(np.uint8), 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    outside = 2
+    return cv2.floodFill(padded, None, (0, 0), outside)[1][1:-1, 1:-1] != outside
 
 
 def thick_parts(mask: np.ndarray, thinnest: float = THINNEST_PART) -> np.ndarray:
