@@ -3,6 +3,8 @@
 A pixel on the outline is a blend of the object's colour nearby and of the background, which a shadow may dim.
 """
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 from scipy import ndimage
@@ -18,11 +20,29 @@ PAINT_SAMPLES = 5000  # pixels, enough for the spread of an object's colours
 MARGIN = 4  # pixels around a mask, which hold the outline and the background beside it
 
 
-def _nearby_mean(values: np.ndarray, weights: np.ndarray, where: np.ndarray, fallback: np.ndarray) -> np.ndarray:
-    """The weighted mean (N, C) of values (T, H, W, C) around some pixels, or `fallback` (C,) far from any weight."""
-    stack = np.concatenate([values * weights[..., None], weights[..., None]], axis=-1, dtype=np.float32)
-    sums = np.array([cv2.GaussianBlur(one, (0, 0), NEARBY, borderType=cv2.BORDER_CONSTANT) for one in stack])[where]
-    return (sums[:, :-1] + 1e-4 * fallback) / (sums[:, -1:] + 1e-4)
+def _at(pictures: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """The channels (C, N) of pictures (T, H, W, C) at flat indices (N,). Long rows are the quickest to compute with."""
+    return np.ascontiguousarray(pictures.reshape(-1, pictures.shape[-1]).take(pixels, axis=0).T)
+
+
+def _nearby_sum(pictures: Iterable[np.ndarray], pixels: np.ndarray) -> np.ndarray:
+    """The Gaussian-weighted sums (C, N) of pictures (H, W, ·) around some pixels, given as flat indices (N,)."""
+    blurred = [cv2.GaussianBlur(one, (0, 0), NEARBY, borderType=cv2.BORDER_CONSTANT) for one in pictures]
+    return _at(np.array([np.atleast_3d(one) for one in blurred]), pixels)
+
+
+def _nearby_mean(weighted: Iterable[np.ndarray], weights: np.ndarray, pixels: np.ndarray, usual: np.ndarray) -> np.ndarray:
+    """The mean (C, N) around pixels of values that are already `weighted`, or `usual` (C,) far from any weight."""
+    sums, total = _nearby_sum(weighted, pixels), _nearby_sum(weights.astype(np.float32), pixels)
+    return (sums + 1e-4 * usual[:, None]) / (total + 1e-4)
+
+
+def _solve(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """The solutions (3, N) of symmetric systems (3, 3, N) by Cramer's rule, which for so many beats LAPACK."""
+    (a, b, c), (_, d, e), (_, _, f) = matrices
+    first, second = [d * f - e * e, c * e - b * f, b * e - c * d], [a * f - c * c, b * c - a * e]
+    adjugate = np.array([first, [first[1], *second], [first[2], second[1], a * d - b * b]])
+    return (adjugate * vectors).sum(axis=1) / (matrices[0] * adjugate[0]).sum(axis=0)
 
 
 def unmix(
@@ -38,21 +58,22 @@ def unmix(
     Frames and backgrounds are floats (T, H, W, 3). The `expected` shares (N,) only weigh the errors. This is
     generalised least squares, so a share rests on the mix of colours that paint, shading and shadow disturb least.
     """
-    paint = frames[inside if inside.any() else edge]
-    paint = paint[:: 1 + len(paint) // PAINT_SAMPLES]
-    colour = _nearby_mean(frames, inside, edge, np.median(paint, axis=0))
-    brightness = dot(backgrounds, backgrounds) + SENSOR_NOISE**2
-    ratios = (dot(frames, backgrounds) + SENSOR_NOISE**2) / brightness
-    dimming = _nearby_mean(ratios[..., None], outside * brightness / brightness.mean(), edge, np.ones(1))
-    behind, share = dimming * backgrounds[edge], expected[:, None]
+    painted, pixels = np.flatnonzero(inside if inside.any() else edge), np.flatnonzero(edge)
+    paint = _at(frames, painted[:: 1 + len(painted) // PAINT_SAMPLES])
+    colour = _nearby_mean(map(cv2.copyTo, frames, inside.view(np.uint8)), inside, pixels, np.median(paint, axis=1))
+    brightness, overlap = (dot(pictures, backgrounds) + SENSOR_NOISE**2 for pictures in (backgrounds, frames))
+    usual = brightness.mean()
+    dimming = _nearby_mean(outside * overlap / usual, outside * brightness / usual, pixels, np.ones(1))
+    lit = _at(backgrounds, pixels)
+    behind = dimming * lit
 
-    shading = SHADING_ERROR * share * colour
-    shadow = SHADOW_ERROR * (1 - share) * (backgrounds[edge] - behind)
-    covariance = share[..., None] ** 2 * np.cov(paint.T, bias=True) + SENSOR_NOISE**2 * np.eye(3)
-    covariance += shading[:, None] * shading[..., None] + shadow[:, None] * shadow[..., None]
-    weighted = np.linalg.solve(covariance, (colour - behind)[..., None])[..., 0]
-    precision = dot(weighted, colour - behind) + 1e-6
-    return dot(weighted, frames[edge] - behind) / precision, precision
+    shading = SHADING_ERROR * expected * colour
+    shadow = SHADOW_ERROR * (1 - expected) * (lit - behind)
+    covariance = np.cov(paint, bias=True)[..., None] * expected**2 + SENSOR_NOISE**2 * np.eye(3)[..., None]
+    covariance += shading[:, None] * shading + shadow[:, None] * shadow
+    weighted = _solve(covariance, colour - behind)
+    precision = (weighted * (colour - behind)).sum(axis=0) + 1e-6
+    return (weighted * (_at(frames, pixels) - behind)).sum(axis=0) / precision, precision
 
 
 def _windows(masks: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import spsolve
-from scipy.special import expit
 
-from harness.vision.images import dot
 from harness.vision.matte import unmix
 from harness.vision.patches import Patches, pixel_centres
 
@@ -41,35 +39,39 @@ class _Discs:
 
     def __init__(self, patches: Patches, positions: np.ndarray, velocities: np.ndarray, radius: float) -> None:
         self.discs, self.shared = np.c_[positions, np.full(len(positions), radius)], SHARED_START
-        self.velocities, self.pixels = velocities.astype(np.float32), pixel_centres(patches.size)
+        self.velocities, self.pixels = velocities, pixel_centres(patches.size)
         self.off_axis = (patches.to_picture(positions) - patches.picture_size / 2) / patches.picture_size.max()
+
+    def _by_frame(self) -> np.ndarray:
+        """The discs, their velocities and their places in the picture, as rows (7, T)."""
+        return np.c_[self.discs, self.velocities, self.off_axis].T.astype(np.float32)
 
     def regions(self) -> tuple[np.ndarray, np.ndarray]:
         """The pixels (T, h, w) that are surely inside each disc, and those that are surely outside."""
-        exposure, softness, perspective = self.shared
-        offsets = self.pixels - self.discs[:, None, None, :2].astype(np.float32)
-        reach = np.sqrt(dot(offsets, offsets)) + 1e-6
-        smear = exposure / 2 * np.abs(dot(offsets, self.velocities[:, None, None])) / reach
-        stretch = perspective * dot(offsets, self.off_axis[:, None, None]) ** 2 / (2 * reach)
-        depth = self.discs[:, 2, None, None] - reach + stretch
+        exposure, softness, perspective = self.shared.astype(np.float32)
+        x, y, radius, speed_x, speed_y, axis_x, axis_y = self._by_frame()[..., None, None]
+        right, down = self.pixels[:1, :, 0] - x, self.pixels[:, :1, 1] - y
+        reach = np.sqrt(right**2 + down**2) + 1e-6
+        smear = exposure / 2 * np.abs(right * speed_x + down * speed_y) / reach
+        stretch = perspective * (right * axis_x + down * axis_y) ** 2 / (2 * reach)
+        depth = radius - reach + stretch
         clearance = depth - smear - 2 * softness
         return clearance > min(0, clearance.max() - 1), depth + smear < -2 * softness - 0.5
 
     def draw(self, frames: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coverage (N,) of points (N, 2) in `frames` (N,), and its slopes (N, 6) by disc and shared numbers."""
         exposure, softness, perspective = self.shared.astype(np.float32)
-        x, y, radius = self.discs[frames].T.astype(np.float32)
-        speed_x, speed_y = self.velocities[frames].T
-        axis_x, axis_y = self.off_axis[frames].T.astype(np.float32)
+        x, y, radius, speed_x, speed_y, axis_x, axis_y = self._by_frame().take(frames, axis=1)
         right = points[:, 0] - x - exposure * INSTANTS[:, None] * speed_x
         down = points[:, 1] - y - exposure * INSTANTS[:, None] * speed_y
         outward = (right * axis_x + down * axis_y) ** 2 / (1 + perspective * (axis_x**2 + axis_y**2))
         reach = np.sqrt(right**2 + down**2 - perspective * outward + 1e-3)
-        coverage = expit((radius - reach) / softness)
+        coverage = (1 + np.tanh((radius - reach) / (2 * softness))) / 2
         edge = coverage * (1 - coverage) / softness
         along = INSTANTS[:, None] * (right * speed_x + down * speed_y)
-        slopes = (right / reach, down / reach, 1, along / reach, (reach - radius) / softness, outward / (2 * reach))
-        return coverage.mean(axis=0), np.stack([(edge * slope).mean(axis=0) for slope in slopes], axis=-1)
+        pull = edge / reach
+        slopes = (pull * right, pull * down, edge, pull * along, edge * (reach - radius) / softness, pull * outward / 2)
+        return coverage.mean(axis=0), np.stack([slope.mean(axis=0) for slope in slopes], axis=-1)
 
     def step(self, frames: np.ndarray, slopes: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> None:
         """One damped Gauss-Newton step of all discs and the shared numbers together."""
@@ -105,11 +107,12 @@ def fit_outline(patches: Patches, positions: np.ndarray, velocities: np.ndarray,
         regions = (inside & patches.visible, edge, outside & patches.visible)
         shares, precision = unmix(patches.pictures, patches.backgrounds, *regions, coverage)
         trust = visible / (1 / precision + MODEL_ERROR**2)
-        for _ in range(STEPS):
+        for step in range(STEPS):
+            if step:
+                coverage, slopes = model.draw(frames, points)
             errors = shares - coverage
-            weights = trust / (1 + trust * errors**2 / 9)
-            model.step(frames, slopes, errors, weights)
-            coverage, slopes = model.draw(frames, points)
+            model.step(frames, slopes, errors, trust / (1 + trust * errors**2 / 9))
+    coverage, slopes = model.draw(frames, points)
     deviation = _deviation(
         points - model.discs[frames, :2], shares - coverage, slopes[:, 2], trust * patches.clear[frames]
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from harness.vision.exposure import channel_gains
+from harness.vision.exposure import channel_gains, with_gains
 
 LARGEST_BOX = 80  # pixels: a larger one is shrunk, which leaves an object of 20 to 40 pixels
 MARGIN = 6  # pixels of a patch around the object, for its blur and the background beside it
@@ -46,15 +46,31 @@ class Patches:
         pictures, backgrounds = [], []
         for frame, corner in zip(frames, corners, strict=True):
             pictures.append(window(frame, corner, size, step))
-            backgrounds.append(window(background, corner, size, step) * channel_gains(frame, background))
+            backgrounds.append(with_gains(window(background, corner, size, step), channel_gains(frame, background)))
         picture_size = np.array(background.shape[1::-1])
-        starts = corners[:, None, None] + step * (pixel_centres(size) - 0.5)
-        visible = ((starts >= 0) & (starts + step <= picture_size)).all(axis=-1)
-        return cls(np.array(pictures), np.array(backgrounds, np.float32), visible, clear, corners, step, picture_size)
+        starts = (corners[:, [axis]] + step * np.arange(size[axis]) for axis in (0, 1))
+        columns, rows = ((start >= 0) & (start + step <= side) for start, side in zip(starts, picture_size, strict=True))
+        visible = rows[:, :, None] & columns[:, None]
+        return cls(np.array(pictures), np.array(backgrounds), visible, clear, corners, step, picture_size)
 
     @property
     def size(self) -> np.ndarray:
         return np.array(self.visible.shape[:0:-1])
+
+    def __getitem__(self, rows: np.ndarray | slice) -> "Patches":
+        stacks = (self.pictures, self.backgrounds, self.visible, self.clear, self.corners)
+        pictures, backgrounds, visible, clear, corners = (stack[rows] for stack in stacks)
+        return Patches(pictures, backgrounds, visible, clear, corners, self.step, self.picture_size)
+
+    def around(self, positions: np.ndarray, reach: np.ndarray) -> "Patches":
+        """Smaller patches, which extend `reach` (x, y) of their own pixels from positions (T, 2) of the picture."""
+        width, height = size = np.minimum(np.ceil(2 * reach).astype(int), self.size)
+        starts = np.clip(np.round(self.from_picture(positions) - size / 2).astype(int), 0, self.size - size)
+        boxes = [np.s_[row, top : top + height, left : left + width] for row, (left, top) in enumerate(starts)]
+        stacks = (self.pictures, self.backgrounds, self.visible)
+        pictures, backgrounds, visible = (np.array([stack[box] for box in boxes]) for stack in stacks)
+        corners = self.corners + self.step * starts
+        return replace(self, pictures=pictures, backgrounds=backgrounds, visible=visible, corners=corners)
 
     def blurred(self, sigma: float) -> "Patches":
         pictures, backgrounds = (
@@ -79,4 +95,4 @@ def window(picture: np.ndarray, corner: np.ndarray, size: np.ndarray, step: int 
     """Floats of `size` (w, h) from a picture, shrunk `step` times. The picture's edge is continued outwards."""
     middle = corner + (step * size - 1) / 2
     cut = cv2.getRectSubPix(picture, (step * size).tolist(), middle.tolist(), patchType=cv2.CV_32F)
-    return cv2.resize(cut, size.tolist(), interpolation=cv2.INTER_AREA)
+    return cut if step == 1 else cv2.resize(cut, size.tolist(), interpolation=cv2.INTER_AREA)

@@ -24,6 +24,7 @@ from harness.vision.template import FINE, Match, match_template, place
 LONGEST_BALL = 1.6  # length over width: blur stretches a ball's silhouette by no more in most frames
 FULLEST_BALL = 0.88  # of its bounding box: a disc fills 0.79, more if blurred, and a square all
 ROUND_WITHIN = 0.04  # of its radius: half of a ball's edge lies this close to the outline, and a square's does not
+OUTLINE_MARGIN = 8  # pixels of a patch around a blurred ball, for the error of its start and the background beside it
 SPIN_ERROR = 0.025  # of a ball's width: its spinning paint pulls a template by this much, which no scatter shows
 LEAST_FOUND = 0.8  # of the frames: a way of locating that loses more is not used
 WHOLE_AREA = 0.2  # of its usual area: a matte that differs by more is cut, or holds something else
@@ -40,6 +41,7 @@ def _share_found(positions: np.ndarray) -> float:
 def _by_outline(patches: Patches, positions: np.ndarray, radius: float) -> Location | None:
     """The location of a ball near positions (T, 2) of the picture, or None if the object is not round."""
     velocities = np.gradient(positions, axis=0) / patches.step
+    patches = patches.around(positions, radius + np.abs(velocities).max(axis=0) / 2 + OUTLINE_MARGIN)
     outline = fit_outline(patches, patches.from_picture(positions), velocities, radius)
     if outline.deviation > ROUND_WITHIN * radius or _share_found(outline.positions[patches.clear]) < LEAST_FOUND:
         return None

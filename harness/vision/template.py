@@ -4,11 +4,13 @@ A placement (2, 3) is the affine map from offsets about the object's centre to t
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
-from scipy import ndimage
+from scipy import fft, ndimage
 
+from harness.support.threads import in_threads
 from harness.video.mosaic import spread
 from harness.vision.images import dot, strongest_part, thick_parts
 from harness.vision.patches import Patches, pixel_centres
@@ -21,6 +23,7 @@ FAINTEST_OBJECT = 6.0  # grey levels
 SILHOUETTE_LEVEL = 0.3  # of the object's usual contrast: under a half, so that its shaded side is kept
 BORDER = 3  # pixels around the silhouette, which hold its blurred edge
 WORST_MATCH = 8.0  # times the usual cost: such a match is something else, unless the background is far worse still
+BATCH = 32  # patches, which are matched together and still fit the processor's cache
 STEPS = 4  # of Gauss-Newton, which converges in three from within a pixel
 
 
@@ -64,7 +67,7 @@ class Template:
         coverage = cv2.resize(silhouette.astype(np.float32), size, interpolation=cv2.INTER_AREA)
         self.half, self._usual_background = np.array(size) // 2, np.median(behind, axis=0)
         self.silhouette = silhouette
-        self._uncovered = 1 - cv2.GaussianBlur(coverage, (0, 0), SMOOTHING)[..., None]
+        self._uncovered = np.dstack([1 - cv2.GaussianBlur(coverage, (0, 0), SMOOTHING)] * 3)
         views = self._on_usual_background(views, behind)
         self.picture, near = np.median(views, axis=0), ndimage.distance_transform_edt(coverage == 0) < BORDER
         # Pixels that vary from view to view hold spinning paint, a shadow or something else that is not rigid.
@@ -75,9 +78,17 @@ class Template:
     def _on_usual_background(self, views: np.ndarray, behind: np.ndarray) -> np.ndarray:
         return views + self._uncovered * (self._usual_background - behind)
 
-    def costs(self, view: np.ndarray, picture: np.ndarray) -> np.ndarray:
-        """The weighted mean squared difference of a picture of the object from each window of a larger view."""
-        return cv2.matchTemplate(view, picture, cv2.TM_SQDIFF, mask=np.sqrt(self.weights / self.weights.sum()))
+    def costs(self, views: np.ndarray, picture: np.ndarray) -> np.ndarray:
+        """The weighted mean squared differences (N, ·, ·) of a picture of the object from each window of larger views.
+
+        Multiplied out, they are the correlations of the views' squares and three channels with four kernels.
+        """
+        weights, (height, width) = self.weights / self.weights.sum(), np.subtract(views.shape[1:3], picture.shape[:2])
+        planes = np.array([dot(views, views), *np.moveaxis(views, -1, 0)])
+        kernels = np.array([weights, *(-2 * weights * np.moveaxis(picture, -1, 0))], np.float32)
+        shape = [fft.next_fast_len(side, real=True) for side in views.shape[1:3]]
+        spectrum = (fft.rfft2(planes, shape) * fft.rfft2(kernels, shape).conj()[:, None]).sum(axis=0)
+        return fft.irfft2(spectrum, shape)[:, : height + 1, : width + 1] + (weights * dot(picture, picture)).sum()
 
     def mean_square(self, differences: np.ndarray) -> np.ndarray:
         """The weighted mean (N,) of the squared differences (N, h, w, 3) between views."""
@@ -85,8 +96,10 @@ class Template:
 
     def search(self, pictures: np.ndarray, placements: np.ndarray, reach: int) -> tuple[np.ndarray, np.ndarray]:
         """The best placements within `reach` whole pixels, and which of them (T,) lie inside that range."""
+        if not reach:
+            return placements, np.ones(len(placements), bool)
         views = views_at(pictures, placements, self.half + reach)
-        offsets = np.array([cv2.minMaxLoc(self.costs(view, self.picture))[2] for view in views]) - reach
+        offsets = np.array([cv2.minMaxLoc(costs)[2] for costs in self.costs(views, self.picture)]) - reach
         return _moved(placements, offsets), np.abs(offsets).max(axis=1) < reach
 
     def polish(self, patches: Patches, placements: np.ndarray, deform: bool) -> np.ndarray:
@@ -102,10 +115,11 @@ class Template:
         trust = self._precisions[used] * views_at(patches.visible.astype(np.float32), placements, self.half)[:, used]
         for _ in range(STEPS):
             views = (views_at(one, placements, self.half) for one in (patches.pictures, patches.backgrounds))
-            errors = (self._on_usual_background(*views) - self.picture)[:, used]
+            differences = self._on_usual_background(*views) - self.picture
+            errors = differences.reshape(len(placements), -1, 3).compress(used.ravel(), axis=1)
             weights = trust / (1 + dot(errors, errors) * self._precisions[used] / 12)
             normal = (weights @ products).reshape(-1, 7, 7) + 1e-3 * np.eye(7)
-            gradient = (errors * weights[..., None]).reshape(len(errors), -1) @ jacobian.reshape(-1, 7)
+            gradient = (errors.reshape(len(errors), -1) * weights.repeat(3, axis=1)) @ jacobian.reshape(-1, 7)
             steps = np.linalg.solve(normal, gradient[..., None])[:, :6].reshape(-1, 2, 3)
             placements = placements - placements[:, :, :2] @ np.clip(steps, [-0.05, -0.05, -1], [0.05, 0.05, 1])
         return placements
@@ -138,28 +152,50 @@ def place(positions: np.ndarray, angles: np.ndarray) -> np.ndarray:
     return np.array([[cos, -sin, positions[:, 0] - 0.5], [sin, cos, positions[:, 1] - 0.5]]).transpose(2, 0, 1)
 
 
-def _learn(patches: Patches, placements: np.ndarray, size: np.ndarray, usable: np.ndarray) -> Template | None:
-    """The template of an object of about `size`, from the `usable` patches (T,); None if it is too faint."""
-    some, half = np.flatnonzero(usable)[spread(usable.sum(), VIEWS)], np.ceil(size / 2).astype(int) + BORDER
-    views, behind = (views_at(one[some], placements[some], half) for one in (patches.pictures, patches.backgrounds))
+def _learn(patches: Patches, placements: np.ndarray, size: np.ndarray) -> Template | None:
+    """The template of an object of about `size`; None if it is too faint."""
+    half = np.ceil(size / 2).astype(int) + BORDER
+    views, behind = (views_at(one, placements, half) for one in (patches.pictures, patches.backgrounds))
     silhouette = _silhouette(np.median(object_change(views, behind), axis=0))
     return None if silhouette is None else Template(views, behind, silhouette)
 
 
-def match_template(patches: Patches, placements: np.ndarray, size: np.ndarray, reach: float) -> Match | None:
-    """Where each patch looks most like the object, which is of about `size` and within `reach` of the placements."""
-    patches, found = patches.blurred(SMOOTHING), np.ones(len(placements), bool)
-    for _ in range(2):
-        usable = found & patches.clear
-        template = _learn(patches, placements, size, usable) if usable.any() else None
-        if template is None:
-            return None
-        if reach:
-            placements, found = template.search(patches.pictures, placements, int(np.ceil(reach)) + 1)
-        placements = template.polish(patches, placements, deform=False)
-    assert template is not None
+def _fit(
+    template: Template, patches: Patches, placements: np.ndarray, reach: int, rows: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    """For some rows of the patches: the best placements, which of them were in reach, their costs and contrasts."""
+    patches = patches[rows]
+    placements, found = template.search(patches.pictures, placements[rows], reach)
+    if (lost := ~found).any():
+        # A search that ends at the edge of its range goes on once from there.
+        placements[lost], found[lost] = template.search(patches.pictures[lost], placements[lost], reach)
+    placements = template.polish(patches, placements, deform=False)
     views, behind = (views_at(one, placements, template.half) for one in (patches.pictures, patches.backgrounds))
     costs, contrasts = template.mean_square(views - template.picture), template.mean_square(behind - template.picture)
+    return placements, found, costs, contrasts
+
+
+def _sharp_template(patches: Patches, placements: np.ndarray, size: np.ndarray, reach: int) -> Template | None:
+    """The template from a few clear patches, learned once more after a first template has lined them up."""
+    some = np.flatnonzero(patches.clear)[spread(patches.clear.sum(), VIEWS)]
+    patches, placements = patches[some], placements[some]
+    rough = _learn(patches, placements, size)
+    if rough is None:
+        return None
+    placements, found = rough.search(patches.pictures, placements, reach)
+    placements = rough.polish(patches, placements, deform=False)
+    return _learn(patches[found], placements[found], size) if found.any() else None
+
+
+def match_template(patches: Patches, placements: np.ndarray, size: np.ndarray, reach: float) -> Match | None:
+    """Where each patch looks most like the object, which is of about `size` and within `reach` of the placements."""
+    patches, whole_reach = patches.blurred(SMOOTHING), int(np.ceil(reach)) + 1 if reach else 0
+    template = _sharp_template(patches, placements, size, whole_reach) if patches.clear.any() else None
+    if template is None:
+        return None
+    batches = np.array_split(np.arange(len(placements)), 1 + len(placements) // BATCH)
+    fits = in_threads(partial(_fit, template, patches, placements, whole_reach), batches)
+    placements, found, costs, contrasts = map(np.concatenate, zip(*fits, strict=True))
     cost, contrast = np.median(costs[patches.clear]), np.median(contrasts[patches.clear])
     found &= costs < np.maximum(WORST_MATCH * cost, contrasts / 2)
     centre = (np.array(ndimage.center_of_mass(template.silhouette))[::-1] + 0.5) / FINE - template.half - 0.5

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import cv2
 import numpy as np
 
-from harness.vision.exposure import channel_gains
+from harness.vision.exposure import channel_gains, with_gains
 from harness.vision.images import distance
 from harness.vision.patches import pixel_centres, window
 from harness.vision.template import SMOOTHING, WORST_MATCH, Match, views_at
@@ -41,8 +41,8 @@ class Tracker:
             for picture in (frame, self.background)
         )
         nearest = self._views[distance(self._places, expected).argmin()]
-        costs = self.template.costs(view, (1 - LOCAL_LOOK) * self.template.picture + LOCAL_LOOK * nearest)
-        change = distance(view, behind * channel_gains(frame, self.background)) ** 2
+        costs = self.template.costs(view[None], (1 - LOCAL_LOOK) * self.template.picture + LOCAL_LOOK * nearest)[0]
+        change = distance(view, with_gains(behind, channel_gains(frame, self.background))) ** 2
         evidence = np.minimum(cv2.matchTemplate(change, self._weights, cv2.TM_CCORR), MOST_EVIDENCE * self._contrast)
         # An object at rest may be a part of the background, and so differ from it nowhere.
         evidence[costs < RESTING_COST * self._contrast] = self._contrast
