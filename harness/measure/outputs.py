@@ -1,13 +1,12 @@
 """What `measure` writes beside its result: the tracks, a plot, the fit over the clip, and the masks."""
 
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pandas as pd
-from PIL import Image
 
+from harness.measure.close_ups import write_close_ups
 from harness.measure.overlay import Marks, write_overlay
 from harness.measure.plot import plot_fit
 from harness.measure.table import kinematic_columns, measured_table, pixel_columns, write_tables
@@ -15,10 +14,6 @@ from harness.motion.options import Options
 from harness.motion.scale import scale_of
 from harness.motion.tracked import TrackedMotion
 from harness.physics.camera import to_plane
-from harness.video.mosaic import enlarge, mosaic, outline, spread
-from harness.vision.crop import Crop
-
-MASK_VIEWS = 8
 
 
 def _table(motion: TrackedMotion, options: Options, index: int) -> pd.DataFrame:
@@ -34,30 +29,17 @@ def _table(motion: TrackedMotion, options: Options, index: int) -> pd.DataFrame:
     return table.assign(**pixel_columns("fit_", fitted * clip.zoom), **smoothed)
 
 
-def _preview_masks(path: Path, motion: TrackedMotion) -> None:
-    """Close-ups of each object in a few frames, with its mask outlined."""
-    rows, reach = motion.rows[spread(len(motion.rows), 4 * MASK_VIEWS)], motion.size.max() + 4
-    poses = motion.poses(rows)
-    crop = Crop.around(poses[..., :2].reshape(-1, 2), reach, motion.clip.size, 32 / motion.size.min())
-    frames, masks = motion.cut(rows, crop)
-    side, shown = (int(2 * reach * crop.factor.mean()),) * 2, spread(len(rows), MASK_VIEWS)
-
-    def close_up(view: int, pose: np.ndarray) -> np.ndarray:
-        cut = (cv2.getRectSubPix(picture[view], side, np.round(pose[:2]) - 0.5) for picture in (frames, masks))
-        return outline(*(enlarge(picture, 128) for picture in cut))
-
-    tiles = [list(map(close_up, shown, path)) for path in crop.poses(poses[shown]).swapaxes(0, 1)]
-    Image.fromarray(mosaic(np.array(tiles))).save(path)
-
-
 def write_outputs(folder: Path, motion: TrackedMotion, options: Options, title: str, helper: Executor) -> None:
+    """The plot is left to `helper`, and the overlay to a thread, so that they are drawn while the rest is written."""
     fitted, clip = motion.fitted, motion.clip
     size = (clip.recording.width, clip.recording.height)
     series = (clip.times[motion.rows], motion.positions * clip.zoom, fitted * clip.zoom)
     plotting = helper.submit(plot_fit, folder / "fit.png", title, clip.background, size, *series)
-    write_tables(folder, [_table(motion, options, index) for index in range(motion.system.objects)])
-    _preview_masks(folder / "masks.png", motion)
     widths = [location.extent.max() for location in motion.locations]
-    marks = map(Marks, fitted.swapaxes(0, 1), motion.positions.swapaxes(0, 1), widths)
-    write_overlay(folder, clip, motion.rows, list(marks))
+    marks = list(map(Marks, fitted.swapaxes(0, 1), motion.positions.swapaxes(0, 1), widths))
+    with ThreadPoolExecutor(1) as thread:
+        filming = thread.submit(write_overlay, folder, clip, motion.rows, marks)
+        write_tables(folder, [_table(motion, options, index) for index in range(motion.system.objects)])
+        write_close_ups(folder / "masks.png", motion)
+    filming.result()
     plotting.result()

@@ -62,5 +62,6 @@ def _frames(
 
 def write_overlay(folder: Path, clip: StabilisedClip, rows: np.ndarray, objects: list[Marks]) -> None:
     """Draw the objects' marks, which are given at `rows` (T,) of the clip, in its stabilised pixels."""
-    size, fps = clip.recording.size_within(OVERLAY_PIXELS), clip.recording.playback_fps / np.median(np.diff(rows))
+    size = min(clip.size, clip.recording.size_within(OVERLAY_PIXELS))
+    fps = clip.recording.playback_fps / np.median(np.diff(rows))
     write_video(folder / OVERLAY, _frames(clip, rows, objects, size), size, min(fps, FASTEST_PLAYBACK))

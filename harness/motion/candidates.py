@@ -6,10 +6,12 @@ from harness.fitting.stretch import LEAST_TRAVEL, extent_of, jitter, travel_of
 from harness.motion.clip import StabilisedClip
 from harness.motion.mask_sources import MaskSource
 from harness.support.progress import progress
+from harness.support.threads import in_threads
 from harness.vision.blobs import CORNER, MASKED, STRONG, THICK, UNSHADOWED, BlobDetector, mask_blobs
 from harness.vision.candidate import Candidate, rejoined
-from harness.vision.linking import AREA, HEIGHT, SHORTEST_TRAIL, WIDTH, BlobLinker, CornerLinker
+from harness.vision.linking import AREA, HEIGHT, SHORTEST_TRAIL, WIDTH, BlobLinker, CornerLinker, Trail
 
+SEARCHING = "Looking for the object"
 LONGEST_JUMP = 0.25  # of the picture, between an object's first two frames, while its speed is unknown
 WHOLE_AREA = 0.85  # of its usual area: a blob at the picture's edge with less is cut by it
 MOST_COMPARED = 60  # candidates, among which shadows and continuations are looked for
@@ -18,23 +20,31 @@ AS_PROMISING = 0.9  # of a trail's promise: the same object without its shadow r
 POINT_SLACK = 0.015  # of the picture: how far a user's point may miss the object
 
 
-def gather(clip: StabilisedClip, masks: MaskSource | None) -> list[Candidate]:
-    """The trails of everything that moves in the clip."""
-    detector, rows, corners = BlobDetector(clip.panorama, clip.samples), clip.searched, CornerLinker()
-    kinds = [MASKED] if masks else [THICK, STRONG, UNSHADOWED]
-    linkers = [BlobLinker(kind, LONGEST_JUMP * max(clip.size)) for kind in kinds]
-    frames = masks.read(clip, rows) if masks else ((frame, None) for frame in clip.read_wide(rows))
-    for index, (frame, mask) in enumerate(progress(frames, "Looking for the object", len(rows))):
-        if mask is not None:
-            linkers[0].add(index, mask_blobs(frame, mask))
-            continue
-        blobs, changed = detector.detect(frame)
+def _masked_trails(clip: StabilisedClip, masks: MaskSource) -> list[Trail]:
+    """The trails of the parts of a user's masks."""
+    linker = BlobLinker(MASKED, LONGEST_JUMP * max(clip.size))
+    for index, (frame, mask) in enumerate(progress(masks.read(clip, clip.searched), SEARCHING, len(clip.searched))):
+        linker.add(index, mask_blobs(frame, mask))
+    return linker.ended + linker.live
+
+
+def _changed_trails(clip: StabilisedClip) -> list[Trail]:
+    """The trails of what differs from the background, found in each of the ways."""
+    detector, corners = BlobDetector(clip.panorama, clip.samples), CornerLinker()
+    linkers = [BlobLinker(kind, LONGEST_JUMP * max(clip.size)) for kind in (THICK, STRONG, UNSHADOWED)]
+    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), clip.read_wide(clip.searched))
+    for index, (frame, blobs, changed) in enumerate(progress(detected, SEARCHING, len(clip.searched))):
         for linker in linkers:
             linker.add(index, blobs[linker.kind])
         corners.add(index, frame, changed, blobs[THICK])
-    trails = corners.ended + corners.live + [trail for one in linkers for trail in one.ended + one.live]
+    return corners.ended + corners.live + [trail for one in linkers for trail in one.ended + one.live]
+
+
+def gather(clip: StabilisedClip, masks: MaskSource | None) -> list[Candidate]:
+    """The trails of everything that moves in the clip."""
+    rows, trails = np.array(clip.searched), _masked_trails(clip, masks) if masks else _changed_trails(clip)
     origin, size = (np.zeros(2), clip.size) if masks else (clip.origin, clip.panorama.shape[1::-1])
-    found = [_uncut(Candidate(trail.kind, np.array(rows)[trail.rows], np.array(trail.blobs)), size) for trail in trails]
+    found = [_uncut(Candidate(trail.kind, rows[trail.rows], np.array(trail.blobs)), size) for trail in trails]
     for candidate in found:
         candidate.blobs[:, :2] -= origin
     return [one for one in found if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]

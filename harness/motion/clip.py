@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
+from harness.support.threads import in_threads
 from harness.video.clip import Clip, Rows
 from harness.video.decode import Recording
 from harness.video.mosaic import spread
@@ -76,8 +78,10 @@ class StabilisedClip:
 
     def read_wide(self, rows: Rows) -> Iterator[np.ndarray]:
         """The frames in their places on the panorama, so that an object that the camera follows stays in view."""
-        for frame, homography in self._aligned(rows):
-            yield self._stabiliser.panorama.paste(frame, homography, self.panorama) if self.drift else frame
+        if not self.drift:
+            return self.source.read(rows)
+        paste = partial(self._stabiliser.panorama.paste, behind=self.panorama)
+        return in_threads(lambda aligned: paste(*aligned), self._aligned(rows))
 
     def release(self) -> None:
         """Let go of the frames in memory; later reads decode them again."""

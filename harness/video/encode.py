@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 
@@ -17,6 +18,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], size: tuple[int, int],
         )
         stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
         for frame in frames:
-            picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame[:height, :width]), "rgb24")
-            container.mux(stream.encode(picture))
+            # OpenCV converts the colours several times as fast as FFmpeg would.
+            planes = cv2.cvtColor(frame[:height, :width], cv2.COLOR_RGB2YUV_I420)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
         container.mux(stream.encode())

@@ -23,6 +23,9 @@ SPECK = 25  # pixels of bounding box: a smaller region has no parts to tell apar
 STRONG_LEVEL = 0.42  # of a region's peak: its strong part lies above this
 
 
+Box = tuple[slice, slice]
+
+
 class Blob(NamedTuple):
     """A centre and a size in pixels. `solidity` runs from 0, for what looks like a shadow, to 1."""
 
@@ -47,23 +50,33 @@ def _largest_channel(picture: np.ndarray) -> np.ndarray:
     return cv2.max(cv2.max(red, green), blue)
 
 
-def _largest_parts(mask: np.ndarray, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The largest connected parts of a uint8 mask, each with its width, height and area."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
-    for label in 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA])[:count]:
-        yield (labels == label).view(np.uint8), stats[label, cv2.CC_STAT_WIDTH :]
+def _largest_parts(mask: np.ndarray, count: int) -> Iterator[tuple[Box, np.ndarray]]:
+    """The largest connected parts of a uint8 mask, each as its bounding box and its own mask within that."""
+    total, labels = cv2.connectedComponents(mask)
+    largest = range(1, total) if total <= 2 else np.argsort(-np.bincount(labels[mask > 0]), kind="stable")[: min(count, total - 1)]
+    for label in largest:
+        part = (labels == int(label)).view(np.uint8)
+        box = _bounding_box(part)
+        yield box, part[box]
 
 
-def _centre(weights: np.ndarray) -> np.ndarray:
-    """The centre of mass (2,)."""
-    columns, rows = weights.sum(axis=0, dtype=float), weights.sum(axis=1, dtype=float)
-    return np.array([columns @ np.arange(len(columns)), rows @ np.arange(len(rows))]) / rows.sum() + 0.5
+def _bounding_box(shape: np.ndarray) -> Box:
+    """The rows and columns that hold a mask or a contour."""
+    left, top, width, height = cv2.boundingRect(shape)
+    return np.s_[top : top + height, left : left + width]
+
+
+def _geometry(box: Box, part: np.ndarray, weights: np.ndarray) -> tuple[float, ...]:
+    """The centre of mass of weights within a box, and the width, height and area of the part that they cover."""
+    moments = cv2.moments(weights)
+    x, y = (moments[name] / moments["m00"] + 0.5 for name in ("m10", "m01"))
+    return box[1].start + x, box[0].start + y, part.shape[1], part.shape[0], cv2.countNonZero(part)
 
 
 def mask_blobs(frame: np.ndarray, mask: np.ndarray) -> list[Blob]:
     """The largest parts of a mask that the user gave."""
     parts = _largest_parts(mask, MOST_REGIONS)
-    return [Blob._make([*_centre(part), *size, 255, 1, *cv2.mean(frame, part)[:3]]) for part, size in parts]
+    return [Blob._make([*_geometry(box, part, part), 255, 1, *cv2.mean(frame[box], part)[:3]]) for box, part in parts]
 
 
 class BlobDetector:
@@ -90,9 +103,8 @@ class BlobDetector:
         closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, None)
         regions = []
         for contour in cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            left, top, width, height = cv2.boundingRect(contour)
-            if 2 < width * height < change.size / 2:
-                box = np.s_[top : top + height, left : left + width]
+            box = _bounding_box(contour)
+            if 2 < closed[box].size < change.size / 2:
                 regions.append((cv2.norm(change[box], cv2.NORM_L2, closed[box]), contour, box))
         found: list[list[Blob]] = [[], [], []]
         for _, contour, box in sorted(regions, key=lambda region: -region[0])[:MOST_REGIONS]:
@@ -106,16 +118,16 @@ class BlobDetector:
         self, frame: np.ndarray, background: np.ndarray, change: np.ndarray, region: np.ndarray
     ) -> Iterator[tuple[int, Blob]]:
         """The blobs in one region, each with the way in which it was found."""
-        change, solid = change.astype(np.float32), unshadowed(frame, background) * region
-        weights = {
-            THICK: thick_parts(region > 0) * np.clip(change, self.threshold, change.max() / 2 + self.threshold),
-            STRONG: change - STRONG_LEVEL * change.max(),
-            UNSHADOWED: (solid > self.threshold) * (solid - STRONG_LEVEL * solid.max()),
-        }
-        for kind in [THICK] if region.size < SPECK else weights:
-            weight = weights[kind]
-            for part, size in _largest_parts((weight > 0).view(np.uint8), 2):
-                contrast, unevenness = (float(value[0, 0]) for value in cv2.meanStdDev(change, mask=part))
+        change = change.astype(np.float32)
+        solid, peak = unshadowed(frame, background) * region, change.max()
+        weights = {THICK: thick_parts(region > 0) * change.clip(self.threshold, peak / 2 + self.threshold)}
+        if region.size >= SPECK:
+            weights[STRONG] = change - STRONG_LEVEL * peak
+            weights[UNSHADOWED] = (solid > self.threshold) * (solid - STRONG_LEVEL * solid.max())
+        for kind, weight in weights.items():
+            for box, part in _largest_parts((weight > 0).view(np.uint8), 2):
+                contrast, unevenness = (value.item() for value in cv2.meanStdDev(change[box], mask=part))
                 # A shadow only dims what lies under it, and does so evenly.
-                solidity = min((cv2.mean(solid, part)[0] + 0.3 * unevenness) / max(contrast, 1), 1)
-                yield kind, Blob._make([*_centre(weight * part), *size, contrast, solidity, *cv2.mean(frame, part)[:3]])
+                solidity = min((cv2.mean(solid[box], part)[0] + 0.3 * unevenness) / max(contrast, 1), 1)
+                geometry, colour = _geometry(box, part, weight[box] * part), cv2.mean(frame[box], part)[:3]
+                yield kind, Blob._make([*geometry, contrast, solidity, *colour])

@@ -9,6 +9,7 @@ from harness.vision.background import estimate_background
 from harness.vision.images import grow
 from harness.vision.patches import window
 
+CORNERS = np.array([[0.0, 0], [0, 1], [1, 1], [1, 0]])
 LEAST_MARGIN, MOST_MARGIN = 0.05, 1.0  # of a frame's size: a narrower one holds no object, and a wider one is cut
 NARROW_SAMPLES = 9  # frames: where all show the same place, a median of these few is good enough to align with
 TILE_STEP = 0.25  # of a frame's size, between the parts of the panorama that frames are aligned with
@@ -19,12 +20,14 @@ def mapped(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
     return cv2.perspectiveTransform(points[None] - 0.5, homography)[0] + 0.5
 
 
+def _warped(frame: np.ndarray, homography: np.ndarray, size: tuple[int, ...], interpolation: int) -> np.ndarray:
+    flags = interpolation | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(frame, homography, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
 def warp(frame: np.ndarray, homography: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
     """The frame as the reference's camera would see it."""
-    if (homography == IDENTITY).all():
-        return frame
-    flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(frame, homography, frame.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return frame if (homography == IDENTITY).all() else _warped(frame, homography, frame.shape[1::-1], interpolation)
 
 
 class Panorama:
@@ -37,7 +40,7 @@ class Panorama:
         self._size, self._freedom = np.array(samples.shape[2:0:-1]), freedom
         self._aligners: dict[tuple[int, ...], Aligner] = {}
         self._unknown: np.ndarray | None = None
-        corners = np.array([[0, 0], [0, 1], [1, 0], [1, 1]]) * self._size
+        corners = CORNERS * self._size
         seen = np.concatenate([mapped(corners, inverse) for inverse in np.linalg.inv(homographies)]) / self._size
         margins = np.minimum([-seen.min(axis=0), seen.max(axis=0) - 1], MOST_MARGIN)
         self.origin, beyond = (margins * (margins > LEAST_MARGIN) * self._size).astype(int)
@@ -55,8 +58,16 @@ class Panorama:
 
     def paste(self, frame: np.ndarray, homography: np.ndarray, behind: np.ndarray) -> np.ndarray:
         """A copy of a picture of the panorama's size, with the frame in its place wherever the background is known."""
-        flags, placement = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, homography @ shift_by(-self.origin)
-        wide = cv2.warpPerspective(frame, placement, behind.shape[1::-1], behind.copy(), flags, cv2.BORDER_TRANSPARENT)
+        placement, wide = homography @ shift_by(-self.origin), behind.copy()
+        shown = np.zeros(behind.shape[:2], np.uint8)
+        corners = mapped(1 + CORNERS * (self._size - 2), np.linalg.inv(placement)) - 0.5
+        cv2.fillConvexPoly(shown, np.round(corners).astype(np.int32), 1)
+        left, top, width, height = cv2.boundingRect(shown)
+        if width:
+            # Warping and then copying through a mask is twice as fast as OpenCV's transparent border.
+            box = np.s_[top : top + height, left : left + width]
+            warped = _warped(frame, placement @ shift_by(np.array([left, top])), (width, height), cv2.INTER_LINEAR)
+            cv2.copyTo(warped, shown[box], wide[box])
         return wide if self._unknown is None else cv2.copyTo(behind, self._unknown, wide)
 
     def tile(self, homography: np.ndarray) -> tuple[Aligner, np.ndarray]:
