@@ -164,6 +164,7 @@ def save(
         options = {"crf": str(quality), "preset": "veryfast", "x265-params": "log-level=none"}
         stream = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
+        stream.thread_count = 2  # the coded pictures depend on it, and should not depend on the machine
         stream.set_display_rotation(rotation)
         for index, frame in enumerate(frames):
             even = frame[: frame.shape[0] // 2 * 2, : frame.shape[1] // 2 * 2]

@@ -62,7 +62,8 @@ class _Beam:
     """For each of F kinds of smooth motion, B sequences of explanations, likeliest first.
 
     Each has a `mean` (F, B, 2, 3) and `covariance` (F, B, 2, 3, 3) of position, velocity and acceleration along x and
-    y, the `variance` (F, B) of the tracker's noise, its `cost` (F, B) so far, and its `latest` (F, B) steps as one number.
+    y, the `variance` (F, B) of the tracker's noise, its `cost` (F, B) so far, and its `latest` (F, B) steps as one
+    number.
     """
 
     mean: np.ndarray
@@ -149,7 +150,9 @@ class _Filter:
         cost, best = _likeliest_distinct(cost.reshape(len(cost), -1), latest.reshape(len(cost), -1))
         kinds, (parents, explanations) = np.arange(len(cost))[:, None], np.divmod(best, len(COST))
         kept = (kinds, parents, explanations)
-        covariance = covariance[kept] + (jerk[kept][..., None, None] * UNIT_JERK + self.sudden[explanations])[:, :, None]
+        covariance = (
+            covariance[kept] + (jerk[kept][..., None, None] * UNIT_JERK + self.sudden[explanations])[:, :, None]
+        )
         gain = covariance[..., 0] / expected[kept][..., None]
         growth = (NOISE_MEMORY + surprise[kept]) / (NOISE_MEMORY + 2)
         advanced = _Beam(

@@ -53,7 +53,11 @@ def _largest_channel(picture: np.ndarray) -> np.ndarray:
 def _largest_parts(mask: np.ndarray, count: int) -> Iterator[tuple[Box, np.ndarray]]:
     """The largest connected parts of a uint8 mask, each as its bounding box and its own mask within that."""
     total, labels = cv2.connectedComponents(mask)
-    largest = range(1, total) if total <= 2 else np.argsort(-np.bincount(labels[mask > 0]), kind="stable")[: min(count, total - 1)]
+    largest = (
+        range(1, total)
+        if total <= 2
+        else np.argsort(-np.bincount(labels[mask > 0]), kind="stable")[: min(count, total - 1)]
+    )
     for label in largest:
         part = (labels == int(label)).view(np.uint8)
         box = _bounding_box(part)
@@ -68,8 +72,8 @@ def _bounding_box(shape: np.ndarray) -> Box:
 
 def _geometry(box: Box, part: np.ndarray, weights: np.ndarray) -> tuple[float, ...]:
     """The centre of mass of weights within a box, and the width, height and area of the part that they cover."""
-    moments = cv2.moments(weights)
-    x, y = (moments[name] / moments["m00"] + 0.5 for name in ("m10", "m01"))
+    profiles = (weights.sum(axis=axis, dtype=np.float32).astype(float) for axis in (0, 1))
+    x, y = (float(profile @ np.arange(len(profile)) / profile.sum()) + 0.5 for profile in profiles)
     return box[1].start + x, box[0].start + y, part.shape[1], part.shape[0], cv2.countNonZero(part)
 
 

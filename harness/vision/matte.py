@@ -31,7 +31,9 @@ def _nearby_sum(pictures: Iterable[np.ndarray], pixels: np.ndarray) -> np.ndarra
     return _at(np.array([np.atleast_3d(one) for one in blurred]), pixels)
 
 
-def _nearby_mean(weighted: Iterable[np.ndarray], weights: np.ndarray, pixels: np.ndarray, usual: np.ndarray) -> np.ndarray:
+def _nearby_mean(
+    weighted: Iterable[np.ndarray], weights: np.ndarray, pixels: np.ndarray, usual: np.ndarray
+) -> np.ndarray:
     """The mean (C, N) around pixels of values that are already `weighted`, or `usual` (C,) far from any weight."""
     sums, total = _nearby_sum(weighted, pixels), _nearby_sum(weights.astype(np.float32), pixels)
     return (sums + 1e-4 * usual[:, None]) / (total + 1e-4)

@@ -49,7 +49,9 @@ class Patches:
             backgrounds.append(with_gains(window(background, corner, size, step), channel_gains(frame, background)))
         picture_size = np.array(background.shape[1::-1])
         starts = (corners[:, [axis]] + step * np.arange(size[axis]) for axis in (0, 1))
-        columns, rows = ((start >= 0) & (start + step <= side) for start, side in zip(starts, picture_size, strict=True))
+        columns, rows = (
+            (start >= 0) & (start + step <= side) for start, side in zip(starts, picture_size, strict=True)
+        )
         visible = rows[:, :, None] & columns[:, None]
         return cls(np.array(pictures), np.array(backgrounds), visible, clear, corners, step, picture_size)
 
