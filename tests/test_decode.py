@@ -78,7 +78,7 @@ def test_late_frames_are_the_same_whether_sought_or_decoded_up_to(name):
     frames = np.repeat(np.random.default_rng(0).integers(0, 255, (1, 16, 400, 3), np.uint8), 330, axis=0)
     recording = Recording(save(Path(name), [frame[:, index : index + 32] for index, frame in enumerate(frames)]))
     every = np.array(list(recording.read(range(330))))
-    for rows in ([120, 121], [249, 251], [260, 329]):
+    for rows in ([120, 121], [249, 251], [260, 329], [3, 40, 270, 300]):
         np.testing.assert_array_equal(list(recording.read(np.array(rows))), every[rows])
 
 
@@ -145,6 +145,18 @@ def test_rounded_stamps_are_put_back_on_a_steady_rate(fps, tick):
     playback = playback_of(np.round(np.arange(60) / fps / tick) * tick, tick, stated_fps=1000)
     np.testing.assert_allclose(playback.times * playback.fps, np.arange(60), atol=1e-6)
     assert playback.fps == pytest.approx(fps, rel=0.005) and not playback.notes
+
+
+@pytest.mark.parametrize("tick", [1 / 64, 0.016])
+def test_stamps_from_a_coarse_timer_are_put_back_on_a_steady_rate(tick):
+    slots = np.delete(np.arange(80), 30)
+    playback = playback_of((np.floor(slots / 30 / tick) * tick).round(3), 0.001, stated_fps=1000)
+    np.testing.assert_allclose(playback.times, slots / 30, atol=0.002)
+
+
+def test_frames_picked_unevenly_from_sixty_a_second_keep_their_times():
+    times = np.floor(np.arange(40) * 2.5) / 60
+    np.testing.assert_allclose(playback_of(times.round(3), 0.001, stated_fps=24).times, times, atol=0.001)
 
 
 def test_a_given_rate_holds_for_rounded_stamps_with_a_gap():

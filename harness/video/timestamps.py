@@ -10,6 +10,8 @@ ONE_FRAME_SPREAD = 0.6
 EVERYDAY_RATES = (23.0, 61.0)
 # Slow motion and time-lapse change the speed by a factor of 2 or more; this leaves room for lost frames.
 LEAST_SPEED_CHANGE = 1.8
+# Browsers on Windows stamp frames by a timer whose tick lies in this range, and do so to within this jitter (s).
+TIMER_TICKS, TIMER_JITTER = (0.0155, 0.0162), 0.0025
 MOST_LISTED = 8
 
 
@@ -54,6 +56,20 @@ def _unrounded(stamps: np.ndarray, rounding: float) -> np.ndarray | None:
         if np.ptp(stamps - steady) <= 1.25 * rounding:
             return steady
     return None
+
+
+def _timer_tick(stamps: np.ndarray) -> float | None:
+    """The tick of Windows' timer, if the stamps lie on it and most frames last two or more; otherwise None.
+
+    Steps of 1/60 s do not count, since a camera may really have taken frames at such uneven times.
+    """
+    intervals = np.diff(stamps)
+    counts = np.round(intervals / np.mean(TIMER_TICKS))
+    if np.median(counts) < 2:
+        return None
+    tick = intervals.sum() / counts.sum()
+    on_timer = TIMER_TICKS[0] < tick < TIMER_TICKS[1] and np.abs(intervals - counts * tick).max() < TIMER_JITTER
+    return float(tick) if on_timer else None
 
 
 def _without_repeats(stamps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -106,6 +122,8 @@ def playback_of(stamps: np.ndarray, rounding: float, stated_fps: float) -> Playb
         times, moved = _without_repeats(times)
         mended = np.union1d(missing, moved)
     steady = _unrounded(times, rounding)
+    if steady is None and (tick := _timer_tick(times)):
+        steady = _unrounded(times, tick)
     times = times - times[0] if steady is None else steady
     note = f"The timestamp of {listed(mended)} was missing or repeated, and was mended from those beside it."
     return Playback(times, 1 / usual_interval(np.diff(times)), (note,) if len(mended) else ())
