@@ -137,7 +137,7 @@ def measure(
 
     Without a `system`, the simplest that fits is chosen.
     """
-    from harness.measure.pipeline import measure_with
+    from harness.measure.start import measure_with
     from harness.support.processes import ChildProcesses
 
     # The child loads torch, which must not share a process with a caller's TensorFlow.

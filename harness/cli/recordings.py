@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from harness.cli.helper import preload
 from harness.errors import Refusal
 from harness.support.files import fresh_folder
 from harness.support.processes import ChildProcesses
@@ -50,12 +49,12 @@ def _options(context: Context) -> dict[str, Any]:
 
 def _measure_one(video: Path, system: str | None, out: Path | None, refine: bool, options: dict[str, Any]) -> None:
     out = out or fresh_folder(Path("measurements"), video.stem)
-    with ChildProcesses() as helper:
-        helper.submit(preload, refine)
-        from harness.measure.pipeline import measure_with
-        from harness.measure.result_page import PAGE
+    from harness.measure.start import measure_with
 
+    with ChildProcesses() as helper:
         print(measure_with(helper, video, system, out, refine, options))
+    from harness.measure.result_page import PAGE
+
     print(f"Wrote {out}. To see the result, open {out / PAGE}")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from harness.data.collections import videos_in
 from harness.errors import Refusal, explain
 from harness.measure.measurement import Measurement, Value
-from harness.measure.pipeline import measure
+from harness.measure.start import measure
 from harness.motion.options import Options, parse_options
 from harness.physics import filmable_system
 from harness.support.files import is_output, output_folder

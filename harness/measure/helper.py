@@ -3,7 +3,9 @@
 from importlib import import_module
 
 
-def preload(refine: bool) -> None:
-    import_module("matplotlib.figure")
+def preload(plot: bool, refine: bool) -> None:
+    if plot:
+        import_module("matplotlib.figure")
+        import_module("matplotlib.backends.backend_agg")
     if refine:
         import_module("harness.measure.pixels").refining_model()

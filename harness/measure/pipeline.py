@@ -1,10 +1,8 @@
 """`measure`: follow the object, fit its motion through the camera, and work out values and errors."""
 
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import nullcontext
+from concurrent.futures import Executor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,25 +11,24 @@ from harness.fitting.checks import NoAnswer
 from harness.fitting.least_squares import Tracks
 from harness.fitting.noise import Circumstances
 from harness.fitting.posterior import posterior
+from harness.measure.folder import MEASUREMENT
 from harness.measure.measurement import Measurement
 from harness.measure.notes import notes_on
 from harness.measure.outputs import write_outputs
 from harness.measure.result_page import write_result_page
 from harness.measure.scene import write_scene
-from harness.measure.tracks import RESULT_FILES, frames_of, tracking_of
+from harness.measure.tracks import frames_of, tracking_of
 from harness.measure.values import Estimate, estimate, reported_values, results_of
 from harness.motion.choice import choose_motion, possible_systems
-from harness.motion.follow import follow
+from harness.motion.follow import follow_footage
+from harness.motion.footage import Footage
 from harness.motion.movers import Movers, find_movers
-from harness.motion.options import Options, parse_options
+from harness.motion.options import Options
 from harness.motion.scale import scale_of
 from harness.motion.tracked import TrackedMotion
-from harness.physics import filmable_system
 from harness.physics.system import System
-from harness.support.files import ANSWER_FILES, output_folder, write_json
-from harness.video.decode import Recording
+from harness.support.files import write_json
 
-RESULT = "measurement.json"
 TRUSTED_SHIFT = 1.5
 """The fit to the pixels is kept only if it moves no value by more than this many standard errors."""
 
@@ -93,12 +90,12 @@ def _without_system(movers: Movers, folder: Path | None, reason: str) -> Measure
 
 
 def _measure_into(
-    folder: Path | None, recording: Recording, system: System | None, options: Options, helper: Executor, refine: bool
+    folder: Path | None, footage: Footage, system: System | None, options: Options, helper: Executor, refine: bool
 ) -> Measurement:
     refiner = helper if refine else None
     if system is None:
         systems = possible_systems(options)
-        movers = find_movers(recording, options, systems)
+        movers = find_movers(footage, options, systems)
         try:
             system, motion = choose_motion(movers, systems)
             measurement, motion = evaluate(motion, system, options, refiner)
@@ -107,35 +104,19 @@ def _measure_into(
         except Undetermined:
             return _without_system(movers, folder, "it is too short to determine the values of the closest one")
     else:
-        measurement, motion = evaluate(follow(recording, system, options), system, options, refiner)
+        measurement, motion = evaluate(follow_footage(footage, system, options), system, options, refiner)
     if folder is not None:
         write_outputs(folder, motion, options, f"{system.name} in {measurement.video}", helper)
         write_scene(folder, motion, measurement, options)
     return measurement
 
 
-def measure_with(
-    helper: Executor, video: Path, system: str | None, out: Path | None, refine: bool, options: dict[str, Any]
+def measure_footage(
+    footage: Footage, system: System | None, options: Options, folder: Path | None, helper: Executor, refine: bool
 ) -> Measurement:
-    """`measure`, with the pixel fit and the plot left to `helper`."""
-    named, given = None if system is None else filmable_system(system), Options(**parse_options(options))
-    recording = Recording(video, given.capture_fps)
-    with nullcontext() if out is None else output_folder(out, RESULT, (*ANSWER_FILES, *RESULT_FILES)) as folder:
-        measurement = _measure_into(folder, recording, named, given, helper, refine)
-        if folder is not None:
-            write_json(folder / RESULT, measurement.as_json())
-            write_result_page(folder, measurement)
+    """Measure the system, or else the one that fits best, and write all results into the `folder` if there is one."""
+    measurement = _measure_into(folder, footage, system, options, helper, refine)
+    if folder is not None:
+        write_json(folder / MEASUREMENT, measurement.as_json())
+        write_result_page(folder, measurement)
     return measurement
-
-
-def measure(
-    video: str | Path, system: str | None = None, out: str | Path | None = None, refine: bool = False, **options: Any
-) -> Measurement:
-    """Measure the physics of `system` in a video, or a folder of pictures. Without a system, one is chosen.
-
-    `options` are those of the command, such as `frames="10:50"` or `pixels_per_metre=400`. With `out`,
-    the result, the track, a plot and an overlay are written there. Raises `Refusal` if the clip gives no answer.
-    """
-    # A thread, since starting a process would run the caller's script again.
-    with ThreadPoolExecutor(1) as helper:
-        return measure_with(helper, Path(video), system, None if out is None else Path(out), refine, options)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+MARGINS = {"left": 0.065, "right": 0.985, "bottom": 0.085, "top": 0.93, "wspace": 0.2, "hspace": 0.22}
+"""Shares of the figure. Matplotlib's own layout would draw everything twice more."""
+
 
 def plot_fit(
     path: Path,
@@ -17,8 +20,8 @@ def plot_fit(
     """`track` and `fitted` (T, K, 2) are in pixels of a picture of `size`, of which `scene` may be a smaller copy."""
     from matplotlib.figure import Figure  # slow to load, and wanted only in the helper
 
-    figure = Figure(figsize=(11, 6), layout="constrained")
-    axes = figure.subplot_mosaic("px;py;pr")
+    figure = Figure(figsize=(11, 6))
+    axes = figure.subplot_mosaic("px;py;pr", gridspec_kw=MARGINS)
     axes["p"].imshow(scene, extent=(0, size[0], size[1], 0))
     axes["p"].plot(*np.moveaxis(track, -1, 0), ".", color="tab:cyan", markersize=4)
     axes["p"].plot(*np.moveaxis(fitted, -1, 0), color="tab:red", linewidth=1)

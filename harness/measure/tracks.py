@@ -1,6 +1,5 @@
 """`track`: every moving object's path, with no equation."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,19 +8,18 @@ import numpy as np
 import pandas as pd
 
 from harness.errors import Refusal
+from harness.measure.folder import TRACKS, result_folder
 from harness.measure.overlay import Marks, write_overlay
 from harness.measure.table import kinematic_columns, measured_table, track_file, write_tables
+from harness.motion.footage import read_footage
 from harness.motion.lost import is_cut, lost
 from harness.motion.movers import Movers, find_movers
 from harness.motion.objects import ObjectTrack
 from harness.motion.options import Options, parse_options
 from harness.motion.scale import flat_scale
-from harness.support.files import ANSWER_FILES, output_folder, write_json
+from harness.support.files import write_json
 from harness.video.decode import Recording
 
-RESULT = "tracks.json"
-RESULT_FILES = ("track*.csv", RESULT, "measurement.*", "scene.npz", "fit.png", "masks.png")
-"""What `track` or `measure` may have left in a folder. A new result of either replaces all of it."""
 FOR_EQUATIONS = ("length", "slanted", "field_of_view", "inclination")
 """The options of `measure` that mean nothing without a system."""
 
@@ -88,8 +86,8 @@ def track(video: Path, out: Path | None, options: dict[str, Any]) -> Tracking:
         raise Refusal(f"--{name.replace('_', '-')} needs an equation, so it is an option of measure and not of track.")
     given = Options(**parsed)
     recording = Recording(video, given.capture_fps)
-    with nullcontext() if out is None else output_folder(out, RESULT, (*ANSWER_FILES, *RESULT_FILES)) as folder:
-        tracking = tracking_of(find_movers(recording, given), folder)
+    with result_folder(out, TRACKS) as folder:
+        tracking = tracking_of(find_movers(read_footage(recording, given), given), folder)
         if folder is not None:
-            write_json(folder / RESULT, tracking.as_json())
+            write_json(folder / TRACKS, tracking.as_json())
     return tracking

@@ -1,6 +1,5 @@
 """A clip as a camera that stands still would have filmed it."""
 
-import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -8,7 +7,6 @@ import numpy as np
 
 from harness.support.threads import in_threads
 from harness.video.clip import Clip, Rows
-from harness.video.decode import Recording
 from harness.video.mosaic import spread
 from harness.vision.align import IDENTITY
 from harness.vision.foreground import background_without_masks
@@ -20,15 +18,6 @@ SAMPLES = 25  # frames, whose median is the background
 MOST_SEARCHED = 400  # frames: a longer clip is searched in every few
 SLOWEST_SEARCH = 30  # frames a second: with fewer, a fast object's blobs cannot be linked
 LINGERING_MARGIN = 2.0  # times better: hands and people also linger in a recording, so weak evidence is not enough
-WORKING_PIXELS = 960 * 540  # larger pictures are shrunk to this, which still gives positions to 0.02% of their width
-LONG_CLIP = 200  # frames: a longer clip is shrunk by a whole factor, which is three times as quick
-
-
-def working_clip(recording: Recording, frames: range) -> Clip:
-    """Frames of a recording, at the size in which objects are looked for."""
-    pixels = recording.width * recording.height
-    whole_factor = math.ceil(math.sqrt(pixels / WORKING_PIXELS))
-    return Clip(recording, frames, pixels // whole_factor**2 if len(frames) > LONG_CLIP else WORKING_PIXELS)
 
 
 class StabilisedClip:

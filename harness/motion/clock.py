@@ -5,9 +5,10 @@ import numpy as np
 from harness.fitting.clock import clock_shifts
 from harness.fitting.clock_evidence import ClockedTrack, confirmed_shifts
 from harness.fitting.stretch import Stretch
+from harness.motion.footage import Footage
 from harness.physics.system import System
 from harness.video.clip import Clip
-from harness.video.repeats import find_changes, regular_repeats, source_rates
+from harness.video.repeats import regular_repeats, source_rates
 from harness.video.timestamps import listed, usual_interval
 
 REPAIRED = "The clock was repaired"
@@ -44,8 +45,8 @@ class ClockRepair:
     `from_motion` finds the other faults in a track of that clip.
     """
 
-    def __init__(self, clip: Clip) -> None:
-        recording, changes = clip.recording, find_changes(clip)
+    def __init__(self, footage: Footage) -> None:
+        clip, recording, changes = footage.clip, footage.clip.recording, footage.changes
         # Where the capture rate is not the playback rate, it says how long a frame lasted, whatever the file did since.
         self._real_time = abs(recording.capture_fps / recording.playback_fps - 1) < SAME_RATE
         self.clip, self._still = clip, changes.still

@@ -8,6 +8,7 @@ from harness.errors import Refusal
 from harness.fitting.checks import NoAnswer, check_motion
 from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch
 from harness.motion.final_fit import Sighting, final_fit
+from harness.motion.footage import Footage, read_footage
 from harness.motion.lost import why_lost
 from harness.motion.movers import Movers, find_movers
 from harness.motion.options import Options
@@ -59,10 +60,15 @@ def _sight(movers: Movers, system: System) -> Sighting:
 def follow(recording: Recording, system: System, options: Options) -> TrackedMotion:
     """Find the system's objects, and the stretch of their free motion. Refuses if there is none."""
     options.check_system(system)
-    movers = find_movers(recording, options, [system])
+    return follow_footage(read_footage(recording, options), system, options)
+
+
+def follow_footage(footage: Footage, system: System, options: Options) -> TrackedMotion:
+    """`follow`, in frames that have been read."""
+    movers = find_movers(footage, options, [system])
     try:
         sighting = _sight(movers, system)
         return with_note_on_objects(movers, final_fit(movers, sighting), sighting)
     except NoAnswer as error:
-        cause = why_lost(movers.clip)
-        raise Refusal(f"{recording.path}: {error}." + (f" It seems that {cause}." if cause else "")) from None
+        path, cause = footage.clip.recording.path, why_lost(movers.clip)
+        raise Refusal(f"{path}: {error}." + (f" It seems that {cause}." if cause else "")) from None

@@ -10,16 +10,16 @@ from harness.errors import Refusal
 from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch, extent_of, find_stretch
 from harness.motion.calibration import Calibration, calibrate
 from harness.motion.candidates import gather, shortlist
-from harness.motion.clip import StabilisedClip, working_clip
+from harness.motion.clip import StabilisedClip
 from harness.motion.clock import ClockRepair
 from harness.motion.extend import extend_stretch
+from harness.motion.footage import Footage
 from harness.motion.lost import lost
 from harness.motion.objects import ObjectTrack, track_objects
 from harness.motion.options import Options
 from harness.motion.refine import MOST_LOCATED, locate_candidate, locate_stretch
 from harness.physics.system import System
 from harness.video.clip import Clip
-from harness.video.decode import Recording
 from harness.vision.blobs import CORNER
 from harness.vision.candidate import Candidate
 from harness.vision.location import Location
@@ -178,13 +178,12 @@ def _clock_witness(movers: Movers) -> tuple[np.ndarray, np.ndarray, System | Non
     return rows, positions, system, stretch
 
 
-def find_movers(recording: Recording, options: Options, systems: Sequence[System] = ()) -> Movers:
+def find_movers(footage: Footage, options: Options, systems: Sequence[System] = ()) -> Movers:
     """What moves in a recording. The best fit of any of the `systems` helps to repair its clock."""
-    frames = options.frame_range(recording)
-    options.check_points(recording)
-    if len(frames) < FEWEST_FREE_POINTS:
-        raise Refusal(f"{recording.path}: {len(frames)} frames are too few; a fit needs at least {FEWEST_FREE_POINTS}.")
-    clock = ClockRepair(working_clip(recording, frames))
+    path, count = footage.clip.recording.path, len(footage.clip)
+    if count < FEWEST_FREE_POINTS:
+        raise Refusal(f"{path}: {count} frames are too few; a fit needs at least {FEWEST_FREE_POINTS}.")
+    clock = ClockRepair(footage)
     movers = _checked(Movers(clock.clip, options, systems))
     repaired = clock.from_motion(*_clock_witness(movers))
     return movers if repaired is None else _checked(Movers(repaired, options, systems))

@@ -1,6 +1,8 @@
 """How the commands use the machine's cores. Every child process is started here."""
 
+import atexit
 import ctypes
+import gc
 import os
 import platform
 import sys
@@ -27,12 +29,19 @@ SLEEPING_THREADS = {
 KEEP_CHILDREN = {"LOKY_MAX_MEMORY_LEAK_SIZE": "1e18"}
 """Loky replaces a child whose memory has grown, but ours grows because it holds a model."""
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+COLLECTED_AFTER = 10_000
+"""New objects, after which Python looks for cycles. With its own 700, that is a fifth of the time of the imports."""
+SWITCH_SECONDS = 0.0005
+"""The longest that a thread waits for Python's lock. One that decodes needs it briefly, several times a frame."""
 
 
 def tune_process() -> None:
     """Set up threads and memory for a command. Call it before NumPy loads."""
     for name, value in SLEEPING_THREADS.items():
         os.environ.setdefault(name, value)
+    gc.set_threshold(COLLECTED_AFTER)
+    atexit.register(gc.freeze)  # which spares a last search of every object
+    sys.setswitchinterval(SWITCH_SECONDS)
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each training step hands its arrays back to the kernel, and pays a page fault for each page anew.
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 2**25)
