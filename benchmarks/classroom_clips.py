@@ -29,8 +29,8 @@ app = typer.Typer(help=__doc__)
 MARKED_FRAMES = ".//object[@class='org.opensourcephysics.cabrillo.tracker.PointMass']/property[@name='framedata']"
 CHECKED_DERIVED = ("inertia", "drag_exponent")
 """The derived values whose truth a simulated clip holds."""
-Truth = Callable[[int], dict[str, float]]
-"""The true values of a clip, given the first frame that was used."""
+Truth = Callable[[Measurement | None], dict[str, float]]
+"""The true values of a clip, for the frames that a measurement used and the numbers that it gave to the objects."""
 
 
 def _attempt(video: Path, system: str | None, options: dict[str, Any]) -> Measurement | None:
@@ -45,7 +45,7 @@ def _outcome(name: str, video: Path, system: str, options: dict[str, Any], truth
     right = bool(picked and picked.system == system)
     doubted = not picked or not picked.system or any(f"'{system}'" in note or "only" in note for note in picked.notes)
     measured, errors = picked if right else _attempt(video, system, options), {}
-    for key, true in truth(measured.frames[0] if measured else 0).items():
+    for key, true in truth(measured).items():
         found = measured.parameters.get(key) if measured else None
         errors[key] = (np.inf, 0.0)
         if found and found.value is not None and found.stderr is not None:
@@ -54,22 +54,24 @@ def _outcome(name: str, video: Path, system: str, options: dict[str, Any], truth
     return {"name": name, "system": system, "picked": picked and picked.system, "verdict": verdict, "errors": errors}
 
 
-def _truth(clip: FilmedClip, first_frame: int) -> dict[str, float]:
+def _truth(clip: FilmedClip, measured: Measurement | None) -> dict[str, float]:
     names = [*filmable_systems()[clip.system].units, *CHECKED_DERIVED]
     truth = {name: clip.truth[name] for name in names if name in clip.truth and name != "inclination"}
     if "drag_exponent" in truth:
         truth["drag_exponent"] = round(truth["drag_exponent"])
-    if "angular_speed" in truth:
-        truth["angular_speed"] *= np.exp(-clip.truth["damping"] * clip.times[first_frame])
-    if clip.truth.get("speed2", 0) > clip.truth.get("speed1", 0):  # `measure` numbers the faster ball first.
+    if measured and "angular_speed" in truth:
+        truth["angular_speed"] *= np.exp(-clip.truth["damping"] * clip.times[measured.frames[0]])
+    # The truth's first ball is the one that comes from the left.
+    arrival = measured.parameters.get("velocity_x1_before") if measured else None
+    if arrival and arrival.value and arrival.value < 0:
         truth["mass_ratio"] = 1 / truth["mass_ratio"]
     return truth
 
 
-def _simulated(task: tuple[str, int, int]) -> dict[str, Any]:
-    system, seed, index = task
+def _simulated(task: tuple[str, int, int, bool]) -> dict[str, Any]:
+    system, seed, index, ruler_on_path = task
     with tempfile.TemporaryDirectory() as folder:
-        clip = filmed_clip(Path(folder, "clip.mp4"), system, [seed, index])
+        clip = filmed_clip(Path(folder, "clip.mp4"), system, [seed, index], ruler_on_path=ruler_on_path)
         return _outcome(f"clip {index}", clip.path, system, {"scale": clip.scale}, partial(_truth, clip))
 
 
@@ -90,11 +92,15 @@ def _run(function: Callable[[Any], dict[str, Any]], tasks: list[Any], jobs: int)
 
 
 @app.command()
-def simulated(clips: int = 200, seed: int = 0, only: str = "", jobs: int = 1) -> None:
-    """`only` lists the systems to film, with commas. A value that is missing counts as infinitely wrong."""
+def simulated(clips: int = 200, seed: int = 0, only: str = "", ruler_on_path: bool = False, jobs: int = 1) -> None:
+    """`only` lists the systems to film, with commas. A value that is missing counts as infinitely wrong.
+
+    With `ruler_on_path`, the ruler joins the two ends of the motion, which suits systems that move along a line.
+    """
     systems = only.split(",") if only else sorted(filmable_systems())
+    tasks = [(systems[index % len(systems)], seed, index, ruler_on_path) for index in range(clips)]
     errors = defaultdict(list)
-    for outcome in _run(_simulated, [(systems[index % len(systems)], seed, index) for index in range(clips)], jobs):
+    for outcome in _run(_simulated, tasks, jobs):
         for name, error in outcome["errors"].items():
             errors[f"{outcome['system']} {name}"].append(error)
     for name, found in sorted(errors.items()):

@@ -67,10 +67,12 @@ def filmed_clip(
     tilt: float = 20,
     hand_held: bool | None = None,
     size: tuple[int, int] = (480, 360),
+    ruler_on_path: bool = False,
 ) -> FilmedClip:
     """Write one H.264 clip whose camera has a yaw and a pitch of up to `tilt` degrees. With 0 it is square-on.
 
-    Unless `hand_held` says otherwise, a quarter of the tilted clips are filmed by hand.
+    Unless `hand_held` says otherwise, a quarter of the tilted clips are filmed by hand. The ruler lies where the room
+    has it or, with `ruler_on_path`, from the first object's start to its end.
     """
     random = np.random.default_rng(seed)
     motion = _draw_motion(system, random)
@@ -98,7 +100,8 @@ def filmed_clip(
 
     truth = {name: float(value) for name, value in {**motion.constants, **motion.parameters(tripod)}.items()}
     setup = {name: float(value) for name, value in {**aim, "sway": sway, "fps": fps, "bare": bare}.items()}
-    ruler = ",".join(f"{number:.2f}" for number in read_ruler(motion.ruler(), cameras[0], size[0], random))
+    ends = motion.centres(times[[0, -1]])[:, 0] if ruler_on_path else motion.ruler()
+    ruler = ",".join(f"{number:.2f}" for number in read_ruler(ends, cameras[0], size[0], random))
     return FilmedClip(path, system, truth, setup, ruler, times, *_centres_and_widths(motion, times, cameras))
 
 

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -10,11 +11,17 @@ import pytest
 
 import physvid
 from benchmarks.filming import save
+from benchmarks.room_clips import filmed_clip
 from harness.data.convert import convert
 from harness.data.takes import Source
 from harness.errors import Refusal
+from harness.fitting import stretch
 from harness.measure import measure
+from harness.motion import choice
+from harness.motion.objects import ObjectTrack
+from harness.motion.pairs import find_pair
 from harness.physics import get_system
+from harness.physics.camera import Camera, Pinhole
 from harness.video.decode import Recording
 from harness.vision.contacts import untangled
 from harness.vision.locate import centre_of_mass
@@ -83,6 +90,71 @@ def test_a_collision_of_like_balls_is_measured_converted_and_asked_about():
     data = helpers.arrays("clip.h5")
     centres = np.stack([centre_of_mass(data["test/masks"] == number) for number in (1, 2)], axis=2)
     assert np.nanmedian(np.abs(centres - data["test/positions"]), axis=(0, 1)).max() < 1
+
+
+def test_the_faster_ball_at_the_impact_is_object_1_whatever_the_perspective():
+    def seen(x, y):
+        depth = 1 + (100 - x) / 600  # The left ball is farther away, and so starts more slowly in the picture.
+        return 100 + (x - 100) / depth, y
+
+    # The right ball has twice the mass, and the elasticity is 0.8.
+    left, right = lambda t: 23 + 100 * t - 228 * after(t, 0.7), lambda t: 170 - 90 * t + 114 * after(t, 0.7)
+    found = measure(clip_of(1.2, lambda t: seen(left(t), 75), lambda t: seen(right(t), 75)), "collision")
+    assert found.parameters["velocity_x1_before"].value > 0
+    assert found.parameters["mass_ratio"].value == pytest.approx(2, rel=0.1)
+    assert any("equally fast" in note for note in found.notes)
+
+
+def test_a_fall_that_flutters_sideways_is_chosen_and_called_rough(monkeypatch):
+    monkeypatch.setitem(globals(), "RADIUS", 5)
+
+    def fluttering(time):
+        return 100 + 4.3 * np.sin(16 * time), 12 + 130 * time - 6.5 * (1 - np.exp(-time / 0.05))
+
+    found = measure(clip_of(1.0, fluttering))
+    assert found.system == "terminal_fall", found
+    speed = found.parameters["terminal_speed"]
+    assert speed.value == pytest.approx(130, abs=2 * speed.stderr)
+    assert any("only rough" in note for note in found.notes)
+
+
+def test_a_system_whose_value_is_undetermined_gives_way_to_a_close_one(monkeypatch):
+    def favouring_slides(explanations):
+        return np.array([{"sliding_block": 0, "uniform_motion": 1}.get(one.system.name, 9) for one in explanations])
+
+    monkeypatch.setattr(choice, "costs_of", favouring_slides)
+    found = measure(clip_of(0.5, lambda t: (20 + 300 * t, 70)))
+    assert found.system == "uniform_motion" and "--system sliding_block" in found.notes[0]
+
+
+def test_a_search_of_all_systems_ends_once_a_motion_repeats(monkeypatch):
+    fitted, fit_tracks = [], stretch.fit_tracks
+    monkeypatch.setattr(
+        stretch, "fit_tracks", lambda *given, **more: fitted.append(given) or fit_tracks(*given, **more)
+    )
+    times = np.arange(90) / FPS
+    systems = [get_system(name) for name in ("thrown_ball", "terminal_fall", "oscillator")]
+    found = stretch.find_stretches(systems, times, np.c_[0 * times, 50 * np.sin(8 * times)])
+    assert found[-1].repeats and len(fitted) <= 2 * len(systems)
+
+
+def test_a_double_pendulum_is_found_in_strong_perspective():
+    system, camera = get_system("double_pendulum"), Camera.usual(480, 360)
+    rods = dict(pivot_x=237, pivot_y=55, length=110, lower_length=89, lower_first=0)
+    start = dict(angle1=0.87, angle2=0.09, angular_velocity1=-0.68, angular_velocity2=0.5)
+    view, times = Pinhole(system, camera), np.arange(47) / FPS
+    scene = view.pack(dict(g_over_l=23.3, mass_ratio=0.86, yaw=-0.29, pitch=0.23, focal=273, **rods, **start))
+    paths = view.simulate(scene, times)[..., :2].swapaxes(0, 1)
+    tracks = [ObjectTrack(np.arange(47), Location(path, np.ones(47), np.full(2, 20.0))) for path in paths]
+    clip, calibration = SimpleNamespace(times=times), SimpleNamespace(camera=camera)
+    found = find_pair(system, SimpleNamespace(tracks=tracks, wanted_tracks=tracks, clip=clip, calibration=calibration))
+    assert len(found.stretch.points) == 47 and found.stretch.misfit < 0.5
+
+
+def test_a_roll_in_strong_perspective_is_judged_by_its_fit_through_the_camera():
+    clip = filmed_clip(Path("clip.mp4"), "rolling_ball", [41, 5])
+    found = measure(clip.path, "rolling_ball", scale=clip.scale)
+    assert found.parameters["acceleration"].value == pytest.approx(clip.truth["acceleration"], rel=0.03)
 
 
 def test_the_other_of_two_objects_is_named_with_the_point_that_picks_it():

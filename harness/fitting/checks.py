@@ -35,11 +35,16 @@ def _contradicted(name: str, stretch: Stretch, times: np.ndarray, positions: np.
     return False
 
 
+def check_cycles(stretch: Stretch) -> None:
+    """Raise `NoAnswer` if the stretch is too short to show that its system's motion repeats."""
+    if stretch.cycles < FEWEST_CYCLES:
+        name = stretch.system.name
+        raise NoAnswer(f"the motion does not repeat as '{name}' does, or the clip is too short to hold a cycle")
+
+
 def check_motion(stretch: Stretch, times: np.ndarray, positions: np.ndarray) -> None:
     """Raise `NoAnswer` unless the stretch is good evidence of its system, given the whole track (T, 2)."""
     name, cycles = stretch.system.name, stretch.cycles
-    if cycles < FEWEST_CYCLES:
-        raise NoAnswer(f"the motion does not repeat as '{name}' does, or the clip is too short to hold a cycle")
     share = stretch.travel / travel_of(times, positions)[-1]
     if share > 0.8:
         return

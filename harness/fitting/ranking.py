@@ -45,7 +45,9 @@ class Explanation:
         return float(np.linalg.norm(np.diff(self.fitted, axis=0), axis=-1).sum())
 
     def cost(self, most_travel: float, least_misfit: float) -> float:
-        squared_misfit = np.nanmean(((self.positions - self.fitted) ** 2).sum(axis=-1))
+        measuring, values = self.view.measuring, self.view.unpack(self.scene)
+        errors = measuring.telling_errors(values, self.positions - self.fitted)
+        squared_misfit = np.nanmean((errors**2).sum(axis=-1))
         numbers = sum(quantity.role != "disturbance" for quantity in self.system.quantities)
         known = Known(self.times[-1], is_round=self.is_round)
         return float(
@@ -53,7 +55,7 @@ class Explanation:
             + COVERAGE_COST * np.log(most_travel / self.travel)
             + NUMBER_COST * numbers / self.system.objects
             + (prior_deviations(self.view, self.scene) ** 2).sum()
-            + self.view.measuring.oddity(self.view.unpack(self.scene), known)
+            + measuring.oddity(values, known)
         )
 
 

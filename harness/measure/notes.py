@@ -7,6 +7,7 @@ import numpy as np
 from harness.fitting.posterior import SHEAR
 from harness.measure.measurement import Value
 from harness.measure.values import SCALE, Estimate
+from harness.motion.final_fit import POOR_MISFIT, relative_misfit
 from harness.motion.options import Options
 from harness.motion.tracked import TrackedMotion
 from harness.physics.measuring import STANDARD_GRAVITY
@@ -22,8 +23,10 @@ WORTH_TIGHTENING, LEAST_SHARE = 0.003, 0.3
 """Advice is given if a value's relative error passes the first, and one cure holds this share of its variance."""
 ASKED_FOR = ("friction", "gravity", "acceleration", "speed", "terminal_speed", "g_over_l")
 """The values that people measure for, most specific first. The advice is on the first that a clip has."""
+SPEEDS = ("speed", "terminal_speed")
+SECOND_RULER = "a second ruler, at right angles to the first (--scale)"
 CURES = {
-    "a second ruler, at right angles to the first (--scale)": ("yaw", "pitch", "tilt", SHEAR),
+    SECOND_RULER: ("yaw", "pitch", "tilt", SHEAR),
     "the camera's field of view (--field-of-view)": ("focal",),
     "a longer ruler (--scale)": (SCALE,),
     "the true slope (--inclination)": ("roll", "edges"),
@@ -48,6 +51,14 @@ def _clock_notes(values: Mapping[str, Value], object_pixels: float) -> Iterator[
         yield f"At this scale the object would be {width:.1f} m wide, so the clip is probably slow motion. {cure}"
 
 
+def _suited(cure: str, name: str, options: Options) -> str:
+    """The cure as it applies to a value and to the rulers that the user gave."""
+    if cure == SECOND_RULER and name in SPEEDS:
+        # A straight path does not show how much farther from the camera a ruler beside it is.
+        return "a ruler that lies along the object's path (--scale)"
+    return "two rulers at right angles (--scale)" if "--scale" in cure and not len(options.rulers) else cure
+
+
 def _advice(estimates: Mapping[str, Estimate], options: Options) -> Iterator[str]:
     """Which known value would narrow the error most."""
     name = next((name for name in ASKED_FOR if name in estimates and np.isfinite(estimates[name].stderr)), None)
@@ -60,13 +71,17 @@ def _advice(estimates: Mapping[str, Estimate], options: Options) -> Iterator[str
     }
     cure = max(shares, key=shares.__getitem__)
     if shares[cure] > LEAST_SHARE:
-        cure = "two rulers at right angles (--scale)" if "--scale" in cure and not len(options.rulers) else cure
-        yield f"To narrow the error of {name} most, give {cure}."
+        yield f"To narrow the error of {name} most, give {_suited(cure, name, options)}."
 
 
 def notes_on(
     motion: TrackedMotion, options: Options, values: Mapping[str, Value], estimates: Mapping[str, Estimate]
 ) -> Iterator[str]:
+    if (misfit := relative_misfit(motion)) > POOR_MISFIT:
+        yield (
+            f"The track misses the fit by {misfit:.0%} of the object's width, so the values are only rough. The object "
+            "may tumble or leave its plane, or the track may jump between its parts. Check the overlay."
+        )
     scene = motion.system.unpack(motion.scene)
     turn = np.degrees(np.arccos(np.cos(scene["roll"] - scene["tilt"]))) if "tilt" in scene else 0.0
     if turn > TURNED_CAMERA:

@@ -1,6 +1,7 @@
 """`measure`: follow the object, fit its motion through the camera, and work out values and errors."""
 
 from concurrent.futures import Executor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from harness.measure.result_page import write_result_page
 from harness.measure.scene import write_scene
 from harness.measure.tracks import frames_of, tracking_of
 from harness.measure.values import Estimate, estimate, reported_values, results_of
-from harness.motion.choice import choose_motion, possible_systems
+from harness.motion.choice import likely_motions, possible_systems
 from harness.motion.follow import follow_footage
 from harness.motion.footage import Footage
 from harness.motion.movers import Movers, find_movers
@@ -81,6 +82,16 @@ def evaluate(
     return measurement, motion
 
 
+def _evaluate_likeliest(
+    movers: Movers, systems: list[System], refiner: Executor | None
+) -> tuple[System, Measurement, TrackedMotion]:
+    """The likeliest system whose main value the clip determines. A slide with no clear acceleration, say, gives way."""
+    for system, motion in likely_motions(movers, systems):
+        with suppress(Undetermined):
+            return system, *evaluate(motion, system, movers.options, refiner)
+    raise NoAnswer("it is too short to determine the values of the closest one")
+
+
 def _without_system(movers: Movers, folder: Path | None, reason: str) -> Measurement:
     """The result for a motion that no system fits. Its tracks are still written."""
     tracking = tracking_of(movers, folder)
@@ -97,12 +108,9 @@ def _measure_into(
         systems = possible_systems(options)
         movers = find_movers(footage, options, systems)
         try:
-            system, motion = choose_motion(movers, systems)
-            measurement, motion = evaluate(motion, system, options, refiner)
+            system, measurement, motion = _evaluate_likeliest(movers, systems, refiner)
         except NoAnswer as error:
             return _without_system(movers, folder, str(error))
-        except Undetermined:
-            return _without_system(movers, folder, "it is too short to determine the values of the closest one")
     else:
         measurement, motion = evaluate(follow_footage(footage, system, options), system, options, refiner)
     if folder is not None:

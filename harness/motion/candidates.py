@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harness.fitting.stretch import LEAST_TRAVEL, extent_of, jitter, travel_of
+from harness.fitting.stretch import LEAST_TRAVEL, closeness, extent_of, jitter, travel_of
 from harness.motion.clip import StabilisedClip
 from harness.motion.mask_sources import MaskSource
 from harness.support.progress import progress
@@ -60,8 +60,8 @@ def _uncut(candidate: Candidate, size: tuple[int, ...]) -> Candidate:
 def _promise(candidate: Candidate, clip: StabilisedClip) -> float:
     """The most merit that a stretch of the candidate could reach."""
     times, positions = clip.times[candidate.rows], candidate.positions
-    closeness = np.log1p(extent_of(positions) / (20 * jitter(positions) + 2))
-    return float(travel_of(times, positions)[-1] * min(closeness, 4.0) * candidate.plausibility)
+    best_closeness = closeness(extent_of(positions), jitter(positions))
+    return float(travel_of(times, positions)[-1] * best_closeness * candidate.plausibility)
 
 
 def ranked(candidates: list[Candidate], clip: StabilisedClip) -> list[tuple[float, Candidate]]:

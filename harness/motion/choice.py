@@ -1,17 +1,18 @@
 """Choose the system of a clip: the simplest one that explains what moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from harness.errors import Refusal
 from harness.fitting.checks import NoAnswer
 from harness.fitting.ranking import CLOSE, Explanation, costs_of
-from harness.fitting.stretch import travel_of
-from harness.motion.final_fit import Sighting, final_fit
-from harness.motion.follow import check_leader, sight_leader, with_note_on_objects
+from harness.fitting.stretch import Stretch, rival_travel, travel_of
+from harness.motion.final_fit import POOR_MISFIT, Sighting, final_fit, relative_misfit
+from harness.motion.follow import check_leader, explained_stretch, sight_leader, with_note_on_objects
 from harness.motion.lost import OUT_OF_VIEW, is_cut
 from harness.motion.movers import Movers
 from harness.motion.options import Options
@@ -22,8 +23,8 @@ from harness.physics.system import System
 
 LEAST_SHARE, WHOLE_SHARE = 0.3, 0.6
 """Shares of an object's travel. Under the first a fit may be an accident, and under the second it gets a note."""
-SURE_CYCLES = 2.0
-"""A motion that repeats this often is no accident, however much else its object does."""
+SAME_STRETCH = 0.7
+"""A location that was made along one stretch also serves another that has this share of its travel."""
 
 
 def possible_systems(options: Options) -> list[System]:
@@ -38,58 +39,103 @@ def possible_systems(options: Options) -> list[System]:
     return possible
 
 
-def _sightings(movers: Movers, systems: list[System]) -> Iterator[Sighting]:
-    """Each system that contends. Those of one object share the location that was found for the first of them."""
-    found = movers.leading[1]
-    if found:
-        located = sight_leader(movers, *found[0])
-        yield from (replace(located, system=system, stretch=stretch) for system, stretch in found)
-    if movers.others(found[0][1].merit if found else 0.0):
-        yield from filter(None, (find_pair(system, movers) for system in systems if system.objects > 1))
+class Contender(NamedTuple):
+    """A system's sighting, and its fit through the camera."""
+
+    sighting: Sighting
+    motion: TrackedMotion
+
+    @property
+    def explanation(self) -> Explanation:
+        one = self.motion
+        return Explanation(self.sighting.system, one.system, one.scene, one.times, one.positions, one.is_round)
 
 
-def _ranked(movers: Movers, systems: list[System]) -> list[tuple[float, Sighting, TrackedMotion]]:
-    """The systems that fit through the camera, each with its cost, the best first."""
-    fits, explanations = [], []
-    for sighting in _sightings(movers, systems):
+def _fitted(movers: Movers, sightings: Iterable[Sighting | None]) -> list[Contender]:
+    """The sightings that also fit through the camera."""
+    contenders = []
+    for sighting in filter(None, sightings):
         with suppress(NoAnswer):
-            one = final_fit(movers, sighting)
-            fits.append((sighting, one))
-            explanations.append(
-                Explanation(sighting.system, one.system, one.scene, one.times, one.positions, one.is_round)
-            )
-    costs = costs_of(explanations) if fits else np.empty(0)
-    return [(costs[index], *fits[index]) for index in np.argsort(costs) if np.isfinite(costs[index])]
+            contenders.append(Contender(sighting, final_fit(movers, sighting)))
+    return contenders
 
 
-def _coverage_notes(movers: Movers, sighting: Sighting) -> list[str]:
+def _lone_contenders(movers: Movers) -> list[Contender]:
+    """The systems of one object that fit the leader. It is located once, along the stretch with the most merit."""
+    if not (found := movers.leading[1]):
+        return []
+    located = sight_leader(movers, *found[0])
+    return _fitted(movers, (replace(located, system=system, stretch=stretch) for system, stretch in found))
+
+
+def _pair_contenders(movers: Movers, systems: list[System], lone: list[Contender]) -> list[Contender]:
+    """The systems of two objects that fit. Following every object is slow, so that is done only if one might win."""
+    stretches = [one.sighting.stretch for one in lone]
+    best_merit = max((stretch.merit for stretch in stretches), default=0.0)
+    if any(stretch.repeats for stretch in stretches) or not movers.others(best_merit):
+        return []
+    least_travel = rival_travel(stretches[0]) if stretches else 0.0
+    return _fitted(movers, (find_pair(system, movers, least_travel) for system in systems if system.objects > 1))
+
+
+def _ranked(movers: Movers, systems: list[System]) -> list[tuple[float, Contender]]:
+    """The systems that fit through the camera, each with its cost, the best first."""
+    contenders = _lone_contenders(movers)
+    contenders += _pair_contenders(movers, systems, contenders)
+    costs = costs_of([one.explanation for one in contenders]) if contenders else np.empty(0)
+    return [(costs[index], contenders[index]) for index in np.argsort(costs) if np.isfinite(costs[index])]
+
+
+def _well_located(movers: Movers, chosen: Contender) -> TrackedMotion:
+    """The chosen system's motion. Its object is located again if the shared location suits another kind of motion."""
+    (shared_system, shared_stretch), sighting = movers.leading[1][0], chosen.sighting
+    alike = sighting.stretch.travel > SAME_STRETCH * shared_stretch.travel
+    if alike and sighting.system.rotates == shared_system.rotates:
+        return chosen.motion
+    return final_fit(movers, sight_leader(movers, sighting.system, sighting.stretch))
+
+
+def _coverage_notes(movers: Movers, stretch: Stretch) -> list[str]:
     """A note if a one-object fit leaves out much of the motion. Raises `NoAnswer` if it leaves out most."""
-    candidate, stretch = movers.leading[0], sighting.stretch
-    times = movers.clip.times[candidate.rows]
-    share = stretch.travel / travel_of(times, candidate.positions)[-1]
-    if share >= WHOLE_SHARE or SURE_CYCLES <= stretch.cycles < np.inf:
+    candidate, name = movers.leading[0], stretch.system.name
+    share = stretch.travel / travel_of(movers.clip.times[candidate.rows], candidate.positions)[-1]
+    if share >= WHOLE_SHARE or stretch.repeats:
         return []
     if share < LEAST_SHARE:
-        raise NoAnswer(f"only {share:.0%} of the object's travel fits even the best one, '{sighting.system.name}'")
-    return [f"'{sighting.system.name}' explains only {share:.0%} of the object's travel. Check the overlay."]
+        raise NoAnswer(f"only {share:.0%} of the object's travel fits even the best one, '{name}'")
+    return [f"'{name}' explains only {share:.0%} of the object's travel. Check the overlay."]
 
 
-def choose_motion(movers: Movers, systems: list[System]) -> tuple[System, TrackedMotion]:
-    """The best of the systems, and its motion. Raises `NoAnswer` if none fits."""
-    if not (ranked := _ranked(movers, systems)):
-        raise NoAnswer("each of them misses the path by far more than its noise")
-    (least, sighting, motion), notes = ranked[0], []
+def _rival_notes(chosen: Contender, rival: Contender, margin: float) -> list[str]:
+    """A note that names a rival which costs `margin` more, if that is close or if the chosen system fits poorly."""
+    if margin >= CLOSE and relative_misfit(chosen.motion) <= POOR_MISFIT:
+        return []
+    name = rival.sighting.system.name
+    verdict = "explains the motion nearly as well" if margin < CLOSE else "is the next best"
+    return [f"'{name}' {verdict}. If that was filmed, give --system {name}."]
+
+
+def _checked_motion(movers: Movers, chosen: Contender, notes: list[str]) -> TrackedMotion:
+    """The chosen motion with all its notes. Raises `NoAnswer` if it is no good evidence of its system."""
+    sighting, motion = chosen
     if all(is_cut(movers.clip, location) for location in motion.locations):
         raise NoAnswer(OUT_OF_VIEW)
     if sighting.system.objects == 1:
-        check_leader(movers, sighting.stretch)
-        notes = _coverage_notes(movers, sighting)
-        if sighting.system is not movers.leading[1][0][0]:
-            # Located along its own fit, the object gives the same values as if the user had named this system.
-            motion = final_fit(movers, sight_leader(movers, sighting.system, sighting.stretch))
-    for cost, rival, _ in ranked[1:2]:
-        if cost < least + CLOSE:
-            name = rival.system.name
-            notes.append(f"'{name}' explains the motion nearly as well. If that was filmed, give --system {name}.")
+        motion = _well_located(movers, chosen)
+        stretch = explained_stretch(movers, sighting.stretch, motion)
+        check_leader(movers, stretch)
+        notes = [*_coverage_notes(movers, stretch), *notes]
     motion = with_note_on_objects(movers, motion, sighting)
-    return sighting.system, replace(motion, notes=[*notes, *motion.notes])
+    return replace(motion, notes=[*notes, *motion.notes])
+
+
+def likely_motions(movers: Movers, systems: list[System]) -> Iterator[tuple[System, TrackedMotion]]:
+    """The best of the systems with its motion, then those that are nearly as good. Raises `NoAnswer` if none fits."""
+    if not (ranked := _ranked(movers, systems)):
+        raise NoAnswer("each of them misses the path by far more than its noise")
+    for cost, chosen in ranked:
+        if cost >= ranked[0][0] + CLOSE:
+            return
+        rivals = [(rival, rival_cost - cost) for rival_cost, rival in ranked if rival is not chosen]
+        notes = _rival_notes(chosen, *rivals[0]) if rivals else []
+        yield chosen.sighting.system, _checked_motion(movers, chosen, notes)

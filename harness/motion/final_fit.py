@@ -1,6 +1,6 @@
 """From the locations of a system's objects in a clip to their free motion, fitted through the camera."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,11 @@ from harness.motion.movers import Movers
 from harness.motion.tracked import TrackedMotion
 from harness.physics.system import System
 from harness.vision.location import Location
+
+POOR_MISFIT = 0.25
+"""In widths of the object. A track that is farther from its fit shows something that the equation lacks."""
+SMALLEST_WIDTH = 6.0
+"""Pixels. A smaller object is located no more closely than one of this width."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +28,7 @@ class Sighting:
     locations: list[Location]
 
 
-def final_fit(movers: Movers, sighting: Sighting) -> TrackedMotion:
+def _fit(movers: Movers, sighting: Sighting) -> TrackedMotion:
     times, stretch = movers.clip.times[sighting.rows], sighting.stretch
     points = np.hstack([location.positions for location in sighting.locations])
     located = Tracks.of_points(times, points, stretch.tolerance / 2)
@@ -40,3 +45,17 @@ def final_fit(movers: Movers, sighting: Sighting) -> TrackedMotion:
         scene=free.scene,
         locations=[location[free.span] for location in sighting.locations],
     )
+
+
+def final_fit(movers: Movers, sighting: Sighting) -> TrackedMotion:
+    """The free motion of the sighted objects, which are numbered as their system wants."""
+    motion = _fit(movers, sighting)
+    if motion.system.measuring.is_misnumbered(motion.system.unpack(motion.scene)):
+        return _fit(movers, replace(sighting, locations=sighting.locations[::-1]))
+    return motion
+
+
+def relative_misfit(motion: TrackedMotion) -> float:
+    """The root mean square distance from the track to the fit, in widths of the object."""
+    squared_errors = ((motion.positions - motion.fitted) ** 2).sum(axis=-1)
+    return float(np.sqrt(np.nanmean(squared_errors)) / max(motion.size.min(), SMALLEST_WIDTH))

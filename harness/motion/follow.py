@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from harness.errors import Refusal
-from harness.fitting.checks import NoAnswer, check_motion
-from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch
+from harness.fitting.checks import NoAnswer, check_cycles, check_motion
+from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch, extent_of
 from harness.motion.final_fit import Sighting, final_fit
 from harness.motion.footage import Footage, read_footage
 from harness.motion.lost import why_lost
@@ -22,6 +22,22 @@ def sight_leader(movers: Movers, system: System, stretch: Stretch) -> Sighting:
     """The leading candidate, located closely around a stretch."""
     rows, location = movers.locate_leader(system, stretch)
     return Sighting(system, stretch, rows, [location])
+
+
+def explained_stretch(movers: Movers, rough: Stretch, motion: TrackedMotion) -> Stretch:
+    """The leader's `rough` stretch, lengthened as far as the final `motion` goes.
+
+    The rough fit has no camera and follows a blob, so perspective or a shadow may end it early.
+    """
+    rows = movers.leading[0].rows
+    points = np.flatnonzero((rows >= motion.rows[0]) & (rows <= motion.rows[-1]))
+    path = motion.fitted[:, 0]
+    travel = float(np.linalg.norm(np.diff(path, axis=0), axis=-1).sum())
+    if travel <= rough.travel or len(points) < FEWEST_FREE_POINTS:
+        return rough
+    start, end = movers.clip.times[motion.rows[[0, -1]]]
+    fit = {"system": motion.system, "scene": motion.scene, "start": start}
+    return replace(rough, **fit, points=points, travel=travel, extent=extent_of(path), times=(start, end))
 
 
 def check_leader(movers: Movers, stretch: Stretch) -> None:
@@ -53,7 +69,7 @@ def _sight(movers: Movers, system: System) -> Sighting:
         raise NoAnswer(f"no two objects move as those of '{system.name}' do")
     if not (found := movers.leading[1]):
         raise NoAnswer(f"nothing moves as '{system.name}' does for {FEWEST_FREE_POINTS} frames or more")
-    check_leader(movers, found[0][1])
+    check_cycles(found[0][1])
     return sight_leader(movers, *found[0])
 
 
@@ -68,7 +84,10 @@ def follow_footage(footage: Footage, system: System, options: Options) -> Tracke
     movers = find_movers(footage, options, [system])
     try:
         sighting = _sight(movers, system)
-        return with_note_on_objects(movers, final_fit(movers, sighting), sighting)
+        motion = final_fit(movers, sighting)
+        if system.objects == 1:
+            check_leader(movers, explained_stretch(movers, sighting.stretch, motion))
+        return with_note_on_objects(movers, motion, sighting)
     except NoAnswer as error:
         path, cause = footage.clip.recording.path, why_lost(movers.clip)
         raise Refusal(f"{path}: {error}." + (f" It seems that {cause}." if cause else "")) from None

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from harness.errors import Refusal
-from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch, extent_of, find_stretch
+from harness.fitting.stretch import FEWEST_FREE_POINTS, Stretch, extent_of, find_stretch, find_stretches, travel_of
 from harness.motion.calibration import Calibration, calibrate
 from harness.motion.candidates import gather, shortlist
 from harness.motion.clip import StabilisedClip
@@ -26,6 +26,7 @@ from harness.vision.location import Location
 
 CONTENDING = 0.3  # of the best merit: a system with less explains too little of a candidate to be its system
 WORTH_NAMING = 0.2  # of the measured object's merit: another object with less is not what the user meant
+FREE_SHARE = 0.4  # of its own travel: another object is searched only for a free motion that is this long
 RIGID = 0.15  # of their path: two trails whose offset changes by less lie on one object
 
 
@@ -58,18 +59,16 @@ class Movers:
         passing = [(one.rows, one.positions, one.size) for _, one in self.listed]
         return [track for track in self.tracks if any(track.holds(*one) for one in passing)]
 
-    def _stretch(self, system: System, candidate: Candidate, to_beat: float) -> Stretch | None:
-        return find_stretch(system, self.clip.times[candidate.rows], candidate.positions, to_beat)
-
     def _stretches(self, candidate: Candidate, to_beat: float) -> list[tuple[System, Stretch]]:
         """The systems that contend for a candidate, each with its stretch, in falling order of merit."""
-        found, best = [], 0.0
-        for system in self.systems:
-            stretch = self._stretch(system, candidate, max(to_beat, CONTENDING * best))
-            # A lone system keeps a stretch that is no evidence of it, so that its refusal can say why.
-            if stretch and (len(self.systems) == 1 or stretch.is_evidence):
-                found.append((system, stretch))
-                best = max(best, stretch.merit)
+        stretches = find_stretches(self.systems, self.clip.times[candidate.rows], candidate.positions, to_beat)
+        # A lone system keeps a stretch that is no evidence of it, so that its refusal can say why.
+        found = [
+            (system, stretch)
+            for system, stretch in zip(self.systems, stretches, strict=True)
+            if stretch and (len(self.systems) == 1 or stretch.is_evidence)
+        ]
+        best = max((stretch.merit for _, stretch in found), default=0.0)
         return sorted((one for one in found if one[1].merit >= CONTENDING * best), key=lambda one: -one[1].merit)
 
     @cached_property
@@ -82,7 +81,7 @@ class Movers:
             to_beat = best_merit / candidate.plausibility
             if len(self.systems) > 1 and best[1] and _one_object(candidate, best[0]):
                 # Another trail of the same object is worth all the systems only if it suits the best one better.
-                stretch = self._stretch(best[1][0][0], candidate, to_beat)
+                stretch = find_stretch(best[1][0][0], self.clip.times[candidate.rows], candidate.positions, to_beat)
                 if stretch is None or stretch.merit <= to_beat:
                     continue
             found = self._stretches(candidate, to_beat)
@@ -118,7 +117,9 @@ class Movers:
         """A point (2,), in full-size pixels, that picks a second object which moves as the system does meanwhile."""
         least_merit = WORTH_NAMING * measured.merit
         for other in self.others(measured.merit):
-            stretch = self._stretch(system, other, least_merit)
+            times = self.clip.times[other.rows]
+            least_travel = FREE_SHARE * travel_of(times, other.positions)[-1]
+            stretch = find_stretch(system, times, other.positions, least_merit, least_travel)
             if stretch is None or not stretch.is_evidence or stretch.merit * other.plausibility < least_merit:
                 continue
             if stretch.times[0] < measured.times[1] and measured.times[0] < stretch.times[1]:

@@ -14,6 +14,8 @@ from harness.physics.thrown_ball import FlightMeasuring, ThrownBall
 
 MOST_IMPACTS = 12
 SHORTEST_ARC = 5
+MOST_ELASTICITY = 1.15
+"""No ball gains speed at an impact, but spin and perspective can make it seem to gain this much."""
 DOWNS = np.array([[0, 1], [1, 0], [-1, 0], [0, -1]])
 
 
@@ -24,7 +26,9 @@ class ArcsMeasuring(FlightMeasuring):
         return np.array([value for name, value in values.items() if name.startswith("impact_")])
 
     def oddity(self, values: Values, known: Known) -> float:
-        return 0.0 if "impact_1" in values else np.inf
+        """Arcs with no impact are a throw. Arcs that gain speed at their impacts imitate some other wavy path."""
+        elasticities = [value for name, value in self.system.report(values).items() if name.startswith("elasticity")]
+        return 0.0 if elasticities and np.median(elasticities) < MOST_ELASTICITY else np.inf
 
     def revealed_after(self, values: Values) -> float:
         # Elasticity shows in the flight after an impact, and the first impact is unlike the rest.

@@ -24,6 +24,8 @@ REVEALING = 1.4
 """The masses and the elasticity have shown after this multiple of the time until the impact."""
 LEAST_KICK = 0.02
 """The share of their relative speed by which an impact must change the velocity of each object."""
+EQUAL_SPEEDS = 0.8
+"""If the slower object has more than this share of the other's speed, a user cannot see which is the faster."""
 DEFLECTION_SPREAD = 0.15
 """Radians. Friction between two pucks turns their impulse by about this much."""
 
@@ -44,6 +46,11 @@ def _time_to_touch(xp: Any, values: Values, position: Array, velocity: Array) ->
 class CollisionMeasuring(Measuring):
     def form_for(self, times: np.ndarray, points: np.ndarray) -> tuple[System, int]:
         return self.system.with_drag(), len(times)
+
+    def is_misnumbered(self, values: Values) -> bool:
+        """Object 1 is the faster just before the impact. Both are at one place then, so perspective favours neither."""
+        first, second = np.linalg.norm(BrakedCollision().impact_of(values)[1][0], axis=-1)
+        return bool(second > first)
 
     def impacts(self, values: Values) -> np.ndarray:
         return BrakedCollision().impact_of(values)[0]
@@ -66,6 +73,17 @@ class CollisionMeasuring(Measuring):
             for axis, component in zip("xy", each[ball], strict=True):
                 derived[f"velocity_{axis}{ball + 1}_{when}"] = Derived(component, "px/s", may_be_zero=True)
         return derived
+
+    def remarks(self, found: Mapping[str, tuple[float, float]]) -> list[str]:
+        speeds = [
+            np.hypot(found[f"velocity_x{ball}_before"][0], found[f"velocity_y{ball}_before"][0]) for ball in (1, 2)
+        ]
+        if min(speeds) < EQUAL_SPEEDS * max(speeds):
+            return []
+        return [
+            "Both objects arrive about equally fast, so check which one is object 1. "
+            "mass_ratio is the mass of object 2 over that of object 1."
+        ]
 
 
 class Collision(Particles):

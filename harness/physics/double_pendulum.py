@@ -15,8 +15,10 @@ from harness.physics.system import Array, Quantity, System, Values, along_time
 MASS_RATIOS = np.array([0.15, 0.5, 1.0, 2.5])
 GRAVITY_FACTORS = np.array([0.8, 1.0, 1.25])
 """The guesses try each mass ratio with each of these multiples of the gravity that the accelerations suggest."""
-MOST_FORESHORTENING = 1.3
+MOST_FORESHORTENING = 1.5
 """The factor by which perspective may change the length of the lower rod in the picture."""
+LEAST_FREEDOM = 0.02
+"""The share of one ball's motion that the other's must leave unexplained. With less, both lie on one rigid body."""
 
 
 def mode_periods(values: Values) -> np.ndarray:
@@ -27,12 +29,20 @@ def mode_periods(values: Values) -> np.ndarray:
     return 2 * np.pi / np.sqrt((total + np.array([-1, 1]) * np.sqrt(total**2 - 4 * product)) / 2)
 
 
+def _has_joint(points: np.ndarray) -> bool:
+    """Whether the second of two paths (T, 4) is more than a turned and stretched copy of the first."""
+    offsets = points - points.mean(axis=0)
+    first, second = offsets[:, :2], offsets[:, 2:]
+    unexplained = second - first @ np.linalg.lstsq(first, second)[0]
+    return bool(np.linalg.norm(unexplained) > LEAST_FREEDOM * np.linalg.norm(second))
+
+
 class DoublePendulumMeasuring(SwingMeasuring):
     roughness = 0.04  # real rods have mass, and real damping is not linear
 
     def may_fit(self, points: np.ndarray) -> bool:
         shortest, longest = np.quantile(np.linalg.norm(points[:, 2:] - points[:, :2], axis=1), [0.2, 0.8])
-        return super().may_fit(points) and bool(longest < MOST_FORESHORTENING * shortest)
+        return super().may_fit(points) and bool(longest < MOST_FORESHORTENING * shortest) and _has_joint(points)
 
     def derive(self, values: Values, known: Known) -> Mapping[str, Derived]:
         upper, ratio = values["g_over_l"], values["lower_length"] / values["length"]

@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 STANDARD_GRAVITY = 9.81
 ON_EARTH = f"g = {STANDARD_GRAVITY} m/s²"
-SHORTEST_SWING = 1.15
-"""A path that is shorter than this many of its extents does not come back."""
+LEAST_RETURN = 0.2
+"""A swing goes each way along its path by at least this share of the path's length."""
 UNUSUAL, IMPLAUSIBLE = 4.0, 16.0
 """Two degrees of `Measuring.oddity`: odds of about 7 to 1, and of 3,000 to 1."""
 
@@ -72,6 +72,10 @@ class Measuring:
         """Why a scene that fits a path of `extent` pixels is still not this system; empty if it may be."""
         return ""
 
+    def is_misnumbered(self, values: Values) -> bool:
+        """Whether a scene's two objects must swap their numbers to keep this system's convention."""
+        return False
+
     def impacts(self, values: Values) -> np.ndarray:
         """The times at which one scene's velocity jumps. A frame that was exposed then shows no clear position."""
         return np.empty(0)
@@ -82,6 +86,10 @@ class Measuring:
         It decides between systems that fit alike, as a slide and a drop do.
         """
         return 0.0
+
+    def telling_errors(self, values: Values, errors: np.ndarray) -> np.ndarray:
+        """A scene's errors in the picture, with x and y last, as far as they count against this system."""
+        return errors
 
     def revealed_after(self, values: Values) -> float:
         """Seconds that must be watched before one scene's parameters have all shown."""
@@ -102,5 +110,7 @@ class SwingMeasuring(Measuring):
     roughness = 0.05  # real damping is not linear
 
     def may_fit(self, points: np.ndarray) -> bool:
-        length = np.linalg.norm(np.diff(points, axis=0), axis=1).sum()
-        return bool(length > SHORTEST_SWING * np.linalg.norm(np.ptp(points, axis=0)))
+        offsets = points - points.mean(axis=0)
+        along = offsets @ np.linalg.svd(offsets, full_matrices=False)[2][0]
+        back, forth = np.maximum.accumulate(along) - along, along - np.minimum.accumulate(along)
+        return bool(min(back.max(), forth.max()) > LEAST_RETURN * np.ptp(along))

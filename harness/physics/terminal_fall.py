@@ -8,6 +8,7 @@ import numpy as np
 from harness.physics.measuring import IMPLAUSIBLE, Derived, Known, Measuring
 from harness.physics.priors import tilt_prior
 from harness.physics.regression import line_direction, regress
+from harness.physics.sliding_block import STEEPEST
 from harness.physics.stage import Stage
 from harness.physics.straight import Straight
 from harness.physics.system import Array, Quantity, Values, along_time
@@ -19,6 +20,8 @@ GUESSED_SETTLINGS = np.geomspace(0.03, 3, 8)
 """The settling times that are tried, in durations of the track."""
 SETTLED = 1.5
 """A fall of fewer settling times than this stays far from its terminal speed, and is a throw with some drag."""
+FLUTTER_WEIGHT = 0.2
+"""Sideways errors count this much against a fall, since the equation says nothing of fluttering and tumbling."""
 LAWS = {1: "in proportion to speed", 2: "as the square of speed"}
 PLAUSIBLE, DECISIVE = 2.0, 3.0
 """Standard errors. The exponent agrees with a law of drag within the first, and rules it out past the second."""
@@ -34,6 +37,10 @@ class FallMeasuring(Measuring):
 
     def oddity(self, values: Values, known: Known) -> float:
         return IMPLAUSIBLE * (known.duration < SETTLED * settling_time(values))
+
+    def telling_errors(self, values: Values, errors: np.ndarray) -> np.ndarray:
+        falls = np.sin(values["direction"]) > np.sin(STEEPEST)
+        return errors * [FLUTTER_WEIGHT, 1] if falls else errors
 
     def revealed_after(self, values: Values) -> float:
         return float(SETTLED * settling_time(values))
