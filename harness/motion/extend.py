@@ -16,7 +16,7 @@ from harness.vision.tracker import Tracker
 
 LARGEST_BOX = 56  # pixels: the tracker needs a coarser picture than the locator does
 CLEAR_GAIN = 1.15  # times the travel: less is not worth a second search for the free motion
-CHUNK = 24  # frames held at one time to go through a clip backwards
+CHUNK = 48  # frames held at one time to go through a clip backwards
 
 
 def _frames(clip: StabilisedClip, rows: np.ndarray) -> Iterator[np.ndarray]:

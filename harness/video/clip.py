@@ -13,6 +13,7 @@ from harness.video.decode import Recording
 
 Rows = np.ndarray | range
 MEMORY_BYTES, SPOOL_BYTES = 150_000_000, 900_000_000
+LEAST_KEPT = 0.5  # of a pass through frames: if less of it fits, the room is left for the few that are read often
 
 
 class _Spool:
@@ -74,8 +75,12 @@ class Clip:
 
     def prefetch(self, rows: Rows, also: Rows) -> list[np.ndarray]:
         """The frames at `rows`. Decoding passes by the rows `also`, so as many of those are kept as fit."""
-        every = np.union1d(rows, self._absent(np.asarray(also[: self._spool.capacity], int)))
+        kept = np.asarray(also[: self._spool.capacity] if self._worth_keeping(also) else [], int)
+        every = np.union1d(rows, self._absent(kept))
         return [frame for row, frame in zip(every, self.read(every), strict=True) if row in rows]
+
+    def _worth_keeping(self, rows: Rows) -> bool:
+        return self._spool.capacity >= LEAST_KEPT * len(rows)
 
     def _absent(self, rows: np.ndarray) -> np.ndarray:
         """The rows whose frames are not kept."""
@@ -88,5 +93,6 @@ class Clip:
         decoded = read_ahead(self.recording.read(self.frames[absent], self.size), len(absent))
         for number, is_absent in zip(self.frames[rows], np.isin(rows, absent), strict=True):
             frame = next(decoded) if is_absent else self._spool.get(number)
-            self._spool.put(number, frame)
+            if self._worth_keeping(rows):
+                self._spool.put(number, frame)
             yield frame
