@@ -6,13 +6,17 @@ import pytest
 from scipy import ndimage
 
 from benchmarks.filming import save
+from harness.fitting.stretch import find_stretch
 from harness.motion.candidates import gather
 from harness.motion.clip import StabilisedClip
+from harness.motion.extend import extend_stretch
 from harness.motion.objects import track_objects
-from harness.physics import get_system
+from harness.physics import filmable_system, get_system
 from harness.video.clip import Clip
 from harness.video.decode import Recording
 from harness.vision.background import estimate_background
+from harness.vision.blobs import THICK
+from harness.vision.candidate import Candidate
 from harness.vision.foreground import find_masks
 from harness.vision.panorama import mapped
 from harness.vision.stabilise import steady
@@ -117,6 +121,18 @@ def test_a_ball_is_followed_while_the_camera_pans_turns_and_zooms_after_it():
         frames.append(cv2.warpPerspective(frame, views[-1], (200, 120)))
     clip, (track,) = tracks_of(np.array(frames))
     np.testing.assert_allclose(clip.as_filmed(12, track.location.positions), mapped(path, views[12]), atol=1.5)
+
+
+def test_a_swing_is_joined_from_trails_that_stray_to_clutter():
+    rows, system = np.arange(150), filmable_system("oscillator")
+    blobs = np.c_[np.full(150, 50), 100 + 80 * np.cos(rows / 4), np.tile([9, 9, 60, 80, 1, 200, 90, 20], (150, 1))]
+    trails = [Candidate(THICK, rows[part], blobs[part].copy()) for part in (np.s_[:60], np.s_[50:110], np.s_[100:])]
+    for trail in trails[:2]:
+        trail.blobs[-10:, 0] += 60
+    clip = StabilisedClip(Clip(Recording(save(Path("clip.mp4"), noisy([wall(36, 36)] * 150))), range(150), 10**6))
+    stretch = find_stretch(system, clip.times[trails[1].rows], trails[1].positions)
+    joined, longer = extend_stretch(system, clip, trails[1], stretch, trails)
+    np.testing.assert_array_equal(joined[longer.points].positions, blobs[:, :2])
 
 
 def test_shake_and_flicker_are_taken_out():

@@ -8,14 +8,16 @@ from harness.fitting.stretch import Stretch, find_stretch, travel_of
 from harness.motion.clip import StabilisedClip
 from harness.physics.system import System
 from harness.video.mosaic import spread
-from harness.vision.blobs import MASKED
-from harness.vision.candidate import Candidate
+from harness.vision.blobs import CORNER, MASKED
+from harness.vision.candidate import SAME_LOOK, Candidate
+from harness.vision.linking import unlikeness
 from harness.vision.patches import Patches
 from harness.vision.template import VIEWS, match_template, place
 from harness.vision.tracker import Tracker
 
 LARGEST_BOX = 56  # pixels: the tracker needs a coarser picture than the locator does
 CLEAR_GAIN = 1.15  # times the travel: less is not worth a second search for the free motion
+FORESIGHT = 2  # times its own length: how far before and after a stretch its fit still says where to look
 CHUNK = 48  # frames held at one time to go through a clip backwards
 
 
@@ -57,15 +59,41 @@ def extend(clip: StabilisedClip, seed: Candidate) -> Candidate:
     return Candidate(seed.kind, np.r_[before.rows, seed.rows, after.rows], np.r_[before.blobs, seed.blobs, after.blobs])
 
 
-def extend_stretch(
-    system: System, clip: StabilisedClip, candidate: Candidate, stretch: Stretch
+def _along_fit(clip: StabilisedClip, free: Candidate, stretch: Stretch, others: list[Candidate]) -> Candidate:
+    """The `free` part of a candidate, with the like blobs of any other trails that lie where its fit leads.
+
+    Among clutter a trail strays to another thing now and then, and the object goes on in a new trail.
+    """
+    reach = FORESIGHT * np.ptp(free.rows)
+    rows = np.array([row for row in clip.searched if free.rows[0] - reach <= row <= free.rows[-1] + reach])
+    path = np.full((len(clip), 2), np.inf)
+    path[rows] = stretch.system.points(stretch.scene, clip.times[rows] - stretch.start)
+    alike = [one for one in others if one.kind == free.kind and unlikeness(one.usual, free.usual) < SAME_LOOK]
+    rows, blobs = np.concatenate([one.rows for one in [free, *alike]]), np.vstack([one.blobs for one in [free, *alike]])
+    misses = np.linalg.norm(blobs[:, :2] - path[rows], axis=-1)
+    near = np.argsort(misses)[: np.count_nonzero(misses < stretch.tolerance)]
+    rows, nearest = np.unique(rows[near], return_index=True)
+    return Candidate(free.kind, rows, blobs[near[nearest]])
+
+
+def _longer(
+    system: System, clip: StabilisedClip, candidate: Candidate, stretch: Stretch, extended: Candidate
 ) -> tuple[Candidate, Stretch]:
-    """The candidate and its free motion, both made longer if the object's picture leads farther than its blob did."""
-    if np.ptp(candidate.rows[stretch.points]) * CLEAR_GAIN > len(clip):
-        return candidate, stretch
-    extended = extend(clip, candidate[stretch.points])
+    """The `extended` candidate and its free motion if those are clearly better, or else the first ones."""
     before, after = (travel_of(clip.times[one.rows], one.positions)[-1] for one in (candidate, extended))
     if after < CLEAR_GAIN * before:
         return candidate, stretch
     longer = find_stretch(system, clip.times[extended.rows], extended.positions, stretch.merit)
     return (extended, longer) if longer and longer.merit > stretch.merit else (candidate, stretch)
+
+
+def extend_stretch(
+    system: System, clip: StabilisedClip, candidate: Candidate, stretch: Stretch, others: list[Candidate]
+) -> tuple[Candidate, Stretch]:
+    """The candidate and its free motion, both made longer where other trails, or the object's picture, lead farther."""
+    if candidate.kind != CORNER:
+        joined = _along_fit(clip, candidate[stretch.points], stretch, others)
+        candidate, stretch = _longer(system, clip, candidate, stretch, joined)
+    if np.ptp(candidate.rows[stretch.points]) * CLEAR_GAIN > len(clip):
+        return candidate, stretch
+    return _longer(system, clip, candidate, stretch, extend(clip, candidate[stretch.points]))

@@ -95,7 +95,7 @@ class Movers:
         candidate, found = self.best_trail
         if not found:
             return candidate, found
-        extended, stretch = extend_stretch(found[0][0], self.clip, candidate, found[0][1])
+        extended, stretch = extend_stretch(found[0][0], self.clip, candidate, found[0][1], self.candidates)
         if extended is candidate:
             return candidate, found
         return extended, self._stretches(extended, 0.0) if len(self.systems) > 1 else [(found[0][0], stretch)]

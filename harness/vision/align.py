@@ -45,7 +45,7 @@ def _steepest(steepness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     height, width = np.maximum((np.array(steepness.shape) - 4) // CELLS, 1)
     inner = np.arange(steepness.size).reshape(steepness.shape)[2:-2, 2:-2]
     cells = sliding_window_view(inner, (height, width))[::height, ::width].reshape(-1, height * width)
-    order = np.argsort(steepness.flat[cells], axis=1)[:, -POINTS_A_CELL:]
+    order = np.argpartition(-steepness.ravel()[cells], min(POINTS_A_CELL, height * width) - 1)[:, :POINTS_A_CELL]
     return np.divmod(np.take_along_axis(cells, order, axis=1).ravel(), steepness.shape[1])
 
 
@@ -70,8 +70,9 @@ class _Level:
         strengths, motions = np.linalg.eigh((effects.T * self.trust) @ effects)
         motions = motions[:, strengths > WEAKEST_MOTION * strengths.max()]
         self.updates = np.linalg.inv(centring) @ np.tensordot(motions.T, GENERATORS[:freedom], 1) @ centring / radius
-        # The last two columns take up what is left of a change of contrast and brightness.
-        self.jacobian = np.c_[effects @ motions, (self.values - self.values.mean()) / 64, np.ones(len(rows))]
+        # The last two rows take up what is left of a change of contrast and brightness.
+        slopes = np.c_[effects @ motions, (self.values - self.values.mean()) / 64, np.ones(len(rows))]
+        self.slopes = np.ascontiguousarray(slopes.T, np.float32)
         places = np.c_[columns / width, rows / height]
         self.spread = np.sqrt(np.trace(np.cov(places.T, aweights=self.steepness**2 * self.trust + 1e-9)))
 
@@ -89,9 +90,10 @@ class _Level:
             errors, shown = self.errors(picture, homography)
             # The steepness lets an edge count while it is still a pixel out of place.
             tolerance = 3 * middle(np.abs(errors)) + 1 + self.steepness
-            weighted = self.jacobian.T * (shown * self.trust / (1 + (errors / tolerance) ** 2) ** 2)
-            step = np.linalg.solve(weighted @ self.jacobian + 0.1 * np.eye(len(weighted)), weighted @ errors)[:-2]
-            homography = homography @ (IDENTITY - np.tensordot(step.clip(-LONGEST_STEP, LONGEST_STEP), self.updates, 1))
+            weighted = self.slopes * (shown * self.trust / (1 + (errors / tolerance) ** 2) ** 2)
+            step = np.linalg.solve(weighted @ self.slopes.T + 0.1 * np.eye(len(weighted)), weighted @ errors)[:-2]
+            update = step.clip(-LONGEST_STEP, LONGEST_STEP) @ self.updates.reshape(-1, 9)
+            homography = homography @ (IDENTITY - update.reshape(3, 3))
             if np.abs(step).max(initial=0) < SHORTEST_STEP:
                 break
         return homography / homography[2, 2]

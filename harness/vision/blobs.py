@@ -72,8 +72,8 @@ def _bounding_box(shape: np.ndarray) -> Box:
 
 def _geometry(box: Box, part: np.ndarray, weights: np.ndarray) -> tuple[float, ...]:
     """The centre of mass of weights within a box, and the width, height and area of the part that they cover."""
-    profiles = (weights.sum(axis=axis, dtype=np.float32).astype(float) for axis in (0, 1))
-    x, y = (float(profile @ np.arange(len(profile)) / profile.sum()) + 0.5 for profile in profiles)
+    moments = cv2.moments(weights.astype(float))  # in single precision, two columns would pass for a contour
+    x, y = moments["m10"] / moments["m00"] + 0.5, moments["m01"] / moments["m00"] + 0.5
     return box[1].start + x, box[0].start + y, part.shape[1], part.shape[0], cv2.countNonZero(part)
 
 

@@ -16,6 +16,7 @@ WORST_LINK = 2.0  # of miss and unlikeness together, each about 1 at the most th
 MOST_CORNERS = 16  # followed at one time, a few for each large blob
 LARGE_AREA = 150  # pixels: a smaller blob has no corners of its own
 CORNER_SPACING = 8  # pixels, about half of the optical flow's window
+FLOW_MARGIN = 64  # pixels: the optical flow's window is this wide in its coarsest picture
 WORST_FLOW = 14  # grey levels of mean error, beyond which a corner has been covered
 IDLE_FRAMES = 12  # in which a corner moves less than a pixel: it then belongs to the background
 X, Y, WIDTH, HEIGHT, AREA, CONTRAST, SOLIDITY = range(7)
@@ -83,6 +84,18 @@ class BlobLinker:
         return np.where(miss < 1.2, cost, np.inf)
 
 
+def _flow(before: np.ndarray, after: np.ndarray, points: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Where points (N, 2) have gone, whether each was found, and its error. Only the pixels near them are looked at."""
+    left, top, width, height = cv2.boundingRect(np.r_[points, guess])
+    corner = np.clip([left - FLOW_MARGIN, top - FLOW_MARGIN], 0, np.array(after.shape[1::-1]) - 1)
+    right, bottom = np.maximum([left + width, top + height], 0) + FLOW_MARGIN
+    pictures = (grey(frame[corner[1] : bottom, corner[0] : right]) for frame in (before, after))
+    places = ((one - corner).astype(np.float32) for one in (points, guess))
+    options = {"winSize": (15, 15), "maxLevel": 2, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
+    found, ok, error = cv2.calcOpticalFlowPyrLK(*pictures, *places, **options)
+    return found + corner, ok, error
+
+
 class CornerLinker:
     """Follows corners on large blobs by optical flow. That needs no view of the background behind the object."""
 
@@ -93,23 +106,21 @@ class CornerLinker:
         self._calls = 0
 
     def add(self, row: int, frame: np.ndarray, changed: np.ndarray, blobs: list[Blob]) -> None:
-        picture = grey(frame)
         if self.live:
-            self._follow(row, picture)
+            self._follow(row, frame)
         if self._calls % 4 == 0:
             for blob in sorted(blobs, key=lambda blob: -blob.area)[:2]:
                 if blob.area > LARGE_AREA and len(self.live) < MOST_CORNERS:
-                    self._seed(row, picture, changed, blob)
-        self._before, self._calls = picture, self._calls + 1
+                    self._seed(row, frame, changed, blob)
+        self._before, self._calls = frame, self._calls + 1
 
     def _points(self) -> np.ndarray:
         return np.array([trail.blobs[-1][:2] for trail in self.live], np.float32).reshape(-1, 2) - 0.5
 
-    def _follow(self, row: int, picture: np.ndarray) -> None:
+    def _follow(self, row: int, frame: np.ndarray) -> None:
         points = self._points()
         guess = points + np.array([np.multiply(t.velocity(), row - t.rows[-1]) for t in self.live], np.float32)
-        options = {"winSize": (15, 15), "maxLevel": 2, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
-        found, ok, error = cv2.calcOpticalFlowPyrLK(self._before, picture, points, guess, **options)
+        found, ok, error = _flow(self._before, frame, points, guess)
         live = []
         for trail, (x, y), good in zip(self.live, found + 0.5, ((ok > 0) & (error < WORST_FLOW)).ravel(), strict=True):
             recent = trail.blobs[-IDLE_FRAMES:]
@@ -120,10 +131,10 @@ class CornerLinker:
                 self.ended.append(trail)
         self.live = live
 
-    def _seed(self, row: int, picture: np.ndarray, changed: np.ndarray, blob: Blob) -> None:
+    def _seed(self, row: int, frame: np.ndarray, changed: np.ndarray, blob: Blob) -> None:
         left, top = max(0, int(blob.x - blob.width / 2) - 2), max(0, int(blob.y - blob.height / 2) - 2)
         box = np.s_[top : top + int(blob.height) + 4, left : left + int(blob.width) + 4]
-        corners = cv2.goodFeaturesToTrack(picture[box], 4, 0.2, CORNER_SPACING, mask=changed[box], blockSize=5)
+        corners = cv2.goodFeaturesToTrack(grey(frame[box]), 4, 0.2, CORNER_SPACING, mask=changed[box], blockSize=5)
         for corner in [] if corners is None else corners.reshape(-1, 2) + np.array([left, top]):
             if not (np.linalg.norm(self._points() - corner, axis=-1) < CORNER_SPACING).any():
                 self.live.append(Trail(CORNER).add(row, blob._replace(x=corner[0] + 0.5, y=corner[1] + 0.5)))

@@ -7,8 +7,6 @@ sphere's outline outwards, so the radius is that across the stretch.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from harness.vision.matte import unmix
 from harness.vision.patches import Patches, pixel_centres
@@ -59,7 +57,7 @@ class _Discs:
         return clearance > min(0, clearance.max() - 1), depth + smear < -2 * softness - 0.5
 
     def draw(self, frames: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The coverage (N,) of points (N, 2) in `frames` (N,), and its slopes (N, 6) by disc and shared numbers."""
+        """The coverage (N,) of points (N, 2) in `frames` (N,), and its slopes (6, N) by disc and shared numbers."""
         exposure, softness, perspective = self.shared.astype(np.float32)
         x, y, radius, speed_x, speed_y, axis_x, axis_y = self._by_frame().take(frames, axis=1)
         right = points[:, 0] - x - exposure * INSTANTS[:, None] * speed_x
@@ -71,19 +69,20 @@ class _Discs:
         along = INSTANTS[:, None] * (right * speed_x + down * speed_y)
         pull = edge / reach
         slopes = (pull * right, pull * down, edge, pull * along, edge * (reach - radius) / softness, pull * outward / 2)
-        return coverage.mean(axis=0), np.stack([slope.mean(axis=0) for slope in slopes], axis=-1)
+        return coverage.mean(axis=0), np.array([slope.mean(axis=0) for slope in slopes])
 
     def step(self, frames: np.ndarray, slopes: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> None:
-        """One damped Gauss-Newton step of all discs and the shared numbers together."""
-        count = self.discs.size
-        columns = np.c_[3 * frames[:, None] + np.arange(3), np.tile(count + np.arange(3), (len(frames), 1))]
-        rows, roots = 6 * np.arange(len(frames) + 1), np.sqrt(weights)
-        jacobian = sparse.csr_array(
-            ((slopes * roots[:, None]).ravel(), columns.ravel(), rows), (len(frames), count + 3)
-        )
-        step = spsolve(jacobian.T @ jacobian + sparse.eye_array(count + 3), jacobian.T @ (errors * roots))
-        self.discs = self.discs + step[:count].reshape(-1, 3).clip(-LONGEST_STEP, LONGEST_STEP)
-        self.shared = np.clip(self.shared + step[count:], SHARED_LOW, SHARED_HIGH)
+        """One damped Gauss-Newton step of all discs and the shared numbers together. `frames` (N,) are in order."""
+        roots = np.sqrt(weights)
+        columns = np.vstack([slopes * roots, errors * roots])
+        by_frame = np.split(columns, np.searchsorted(frames, np.arange(1, len(self.discs))), axis=1)
+        products = np.array([one @ one.T for one in by_frame])
+        # Each disc is solved for in terms of the shared numbers, which leaves three equations for those.
+        own = np.linalg.solve(products[:, :3, :3] + np.eye(3), products[:, :3, 3:])
+        reduced = (products[:, 3:6, 3:] - products[:, 3:6, :3] @ own).sum(axis=0)
+        shared = np.linalg.solve(reduced[:, :3] + np.eye(3), reduced[:, 3])
+        self.discs = self.discs + (own[..., 3] - own[..., :3] @ shared).clip(-LONGEST_STEP, LONGEST_STEP)
+        self.shared = np.clip(self.shared + shared, SHARED_LOW, SHARED_HIGH)
 
 
 def _deviation(offsets: np.ndarray, errors: np.ndarray, steepness: np.ndarray, trust: np.ndarray) -> float:
@@ -114,9 +113,9 @@ def fit_outline(patches: Patches, positions: np.ndarray, velocities: np.ndarray,
             model.step(frames, slopes, errors, trust / (1 + trust * errors**2 / 9))
     coverage, slopes = model.draw(frames, points)
     deviation = _deviation(
-        points - model.discs[frames, :2], shares - coverage, slopes[:, 2], trust * patches.clear[frames]
+        points - model.discs[frames, :2], shares - coverage, slopes[2], trust * patches.clear[frames]
     )
-    agreeing = np.bincount(frames, slopes[:, 2] * visible * (np.abs(shares - coverage) < 0.3), len(positions))
+    agreeing = np.bincount(frames, slopes[2] * visible * (np.abs(shares - coverage) < 0.3), len(positions))
     discs = np.where((agreeing > LEAST_SEEN * 2 * np.pi * radius)[:, None], model.discs, np.nan)
     # Perspective also puts the middle of a sphere's outline slightly outside the picture of its centre.
     shift = model.shared[2] * discs[:, 2:] ** 2 * model.off_axis * patches.step / patches.picture_size.max()

@@ -5,7 +5,6 @@ from itertools import accumulate, pairwise
 
 import cv2
 import numpy as np
-from scipy.interpolate import make_interp_spline
 from scipy.linalg import expm, logm
 
 from harness.video.mosaic import spread
@@ -101,8 +100,9 @@ class Stabiliser:
 
     def homography(self, frame: np.ndarray, progress: float) -> np.ndarray:
         """The homography of a frame that lies at `progress`, from 0 to 1, through the video."""
-        between = make_interp_spline(np.linspace(0, 1, len(self.homographies)), self.homographies, k=1)
-        return self.panorama.align(frame, between(progress))
+        places, entries = np.linspace(0, 1, len(self.homographies)), self.homographies.reshape(-1, 9).T
+        between = np.reshape([np.interp(progress, places, entry) for entry in entries], (3, 3))
+        return self.panorama.align(frame, between)
 
 
 def find_shake(frames: np.ndarray, reference: np.ndarray | None) -> np.ndarray | None:
