@@ -43,7 +43,8 @@ def _outcome(name: str, video: Path, system: str, options: dict[str, Any], truth
     """What was picked for a clip and, with its true system, each value's relative error and standard error."""
     picked = _attempt(video, None, options)
     right = bool(picked and picked.system == system)
-    doubted = not picked or not picked.system or any(f"'{system}'" in note or "only" in note for note in picked.notes)
+    warnings = (f"--system {system}", "explains only")
+    doubted = not picked or not picked.system or any(words in note for note in picked.notes for words in warnings)
     measured, errors = picked if right else _attempt(video, system, options), {}
     for key, true in truth(measured).items():
         found = measured.parameters.get(key) if measured else None

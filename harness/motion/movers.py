@@ -122,10 +122,22 @@ class Movers:
             stretch = find_stretch(system, times, other.positions, least_merit, least_travel)
             if stretch is None or not stretch.is_evidence or stretch.merit * other.plausibility < least_merit:
                 continue
-            if stretch.times[0] < measured.times[1] and measured.times[0] < stretch.times[1]:
+            if _moves_apart(other[stretch.points], times[stretch.points], measured):
                 points = other.positions[stretch.points]
                 return points[cdist(points, self.leading[0].positions).min(axis=1).argmax()] * self.clip.zoom
         return None
+
+
+def _moves_apart(other: Candidate, times: np.ndarray, measured: Stretch) -> bool:
+    """Whether a trail, seen at `times`, is mostly away from the measured object while that moves freely.
+
+    The fitted path stands for that object, since its own trail may have slipped off it for a while.
+    """
+    meanwhile = (times >= measured.times[0]) & (times <= measured.times[1])
+    if not meanwhile.any():
+        return False
+    path = measured.system.points(measured.scene, times[meanwhile] - measured.start)
+    return bool(np.median(np.linalg.norm(other.positions[meanwhile] - path, axis=1)) > other.size.max())
 
 
 def _seen_together(first: Candidate, second: Candidate) -> bool:
