@@ -82,10 +82,13 @@ class Stabiliser:
             return
         near = _centred(np.array(list(map(aligner.align, samples))))
         drift = _drift(near, self._size)
+        if drift <= LEAST_DRIFT:
+            return
+        self._misfit = np.mean(list(map(aligner.misfit, samples)))
+        self._improve(samples, near, SIMILARITY)
+        # In a bare room the object can drag a chain along, so a chain must beat the direct alignment.
         if drift > LONGEST_DRIFT * max(self._size):
             self._improve(samples, _chained(samples), SIMILARITY)
-        if drift > LEAST_DRIFT and not self.drift:
-            self._improve(samples, near, SIMILARITY)
         if self.drift > KEYSTONE_DRIFT:
             self._improve(samples, self.homographies, PROJECTIVE)
 
@@ -93,10 +96,9 @@ class Stabiliser:
         """Align the samples from a start, and keep the result if it explains them clearly better."""
         homographies = _centred(np.array(list(map(Panorama(samples, start, freedom).align, samples, start))))
         panorama, drift = Panorama(samples, homographies, freedom), _drift(homographies, self._size)
-        before = np.mean(list(map(self.panorama.misfit, samples, self.homographies)))
-        after = np.mean(list(map(panorama.misfit, samples, homographies)))
-        if drift > LEAST_DRIFT and after < MISFIT_LEFT[freedom] * before:
-            self.panorama, self.homographies, self.drift = panorama, homographies, drift
+        misfit = np.mean(list(map(panorama.misfit, samples, homographies)))
+        if drift > LEAST_DRIFT and misfit < MISFIT_LEFT[freedom] * self._misfit:
+            self.panorama, self.homographies, self.drift, self._misfit = panorama, homographies, drift, misfit
 
     def homography(self, frame: np.ndarray, progress: float) -> np.ndarray:
         """The homography of a frame that lies at `progress`, from 0 to 1, through the video."""
