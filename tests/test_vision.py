@@ -19,7 +19,7 @@ from harness.vision.blobs import THICK
 from harness.vision.candidate import Candidate
 from harness.vision.foreground import find_masks
 from harness.vision.panorama import mapped
-from harness.vision.stabilise import steady
+from harness.vision.stabilise import Stabiliser, steady
 from harness.vision.subpixel import locate_precisely
 
 ORANGE, TEAL = np.array([235, 110, 20]), np.array([20, 170, 160])
@@ -133,6 +133,17 @@ def test_a_swing_is_joined_from_trails_that_stray_to_clutter():
     stretch = find_stretch(system, clip.times[trails[1].rows], trails[1].positions)
     joined, longer = extend_stretch(system, clip, trails[1], stretch, trails)
     np.testing.assert_array_equal(joined[longer.points].positions, blobs[:, :2])
+
+
+def test_the_only_clear_thing_in_a_bare_room_is_not_taken_for_the_background():
+    frames = []
+    for step in range(15):
+        frame = np.full((120, 160, 3), 170.0)
+        frame[95:], frame[75:100, 125:140] = 110, 40
+        paint(frame, np.array([125, 14 + 3 * step]), 12, shadow=(0.5, 3))
+        sway = np.c_[np.eye(2), [0.2 * step, -0.3 * step]]
+        frames.append(cv2.warpAffine(frame, sway, (160, 120), borderMode=cv2.BORDER_REPLICATE))
+    assert Stabiliser(noisy(frames)).drift == pytest.approx(6 * np.hypot(0.2, 0.3), abs=0.5)
 
 
 def test_shake_and_flicker_are_taken_out():

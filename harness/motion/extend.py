@@ -65,11 +65,13 @@ def _along_fit(clip: StabilisedClip, free: Candidate, stretch: Stretch, others: 
     Among clutter a trail strays to another thing now and then, and the object goes on in a new trail.
     """
     reach = FORESIGHT * np.ptp(free.rows)
-    rows = np.array([row for row in clip.searched if free.rows[0] - reach <= row <= free.rows[-1] + reach])
+    searched = np.array(clip.searched)
+    ahead = searched[(searched >= free.rows[0] - reach) & (searched <= free.rows[-1] + reach)]
     path = np.full((len(clip), 2), np.inf)
-    path[rows] = stretch.system.points(stretch.scene, clip.times[rows] - stretch.start)
+    path[ahead] = stretch.system.points(stretch.scene, clip.times[ahead] - stretch.start)
     alike = [one for one in others if one.kind == free.kind and unlikeness(one.usual, free.usual) < SAME_LOOK]
-    rows, blobs = np.concatenate([one.rows for one in [free, *alike]]), np.vstack([one.blobs for one in [free, *alike]])
+    rows = np.concatenate([one.rows for one in [free, *alike]])
+    blobs = np.concatenate([one.blobs for one in [free, *alike]])
     misses = np.linalg.norm(blobs[:, :2] - path[rows], axis=-1)
     near = np.argsort(misses)[: np.count_nonzero(misses < stretch.tolerance)]
     rows, nearest = np.unique(rows[near], return_index=True)

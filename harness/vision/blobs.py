@@ -22,7 +22,6 @@ EDGE_SHIMMER = 0.2  # of an edge's contrast: compression and the least shake cha
 SPECK = 25  # pixels of bounding box: a smaller region has no parts to tell apart
 STRONG_LEVEL = 0.42  # of a region's peak: its strong part lies above this
 
-
 Box = tuple[slice, slice]
 
 
@@ -53,13 +52,11 @@ def _largest_channel(picture: np.ndarray) -> np.ndarray:
 def _largest_parts(mask: np.ndarray, count: int) -> Iterator[tuple[Box, np.ndarray]]:
     """The largest connected parts of a uint8 mask, each as its bounding box and its own mask within that."""
     total, labels = cv2.connectedComponents(mask)
-    largest = (
-        range(1, total)
-        if total <= 2
-        else np.argsort(-np.bincount(labels[mask > 0]), kind="stable")[: min(count, total - 1)]
-    )
-    for label in largest:
-        part = (labels == int(label)).view(np.uint8)
+    ranked = list(range(1, total))
+    if len(ranked) > 1:
+        ranked.sort(key=np.bincount(labels[mask > 0]).item, reverse=True)
+    for label in ranked[:count]:
+        part = (labels == label).view(np.uint8)
         box = _bounding_box(part)
         yield box, part[box]
 

@@ -41,10 +41,9 @@ def _nearby_mean(
 
 def _solve(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """The solutions (3, N) of symmetric systems (3, 3, N) by Cramer's rule, which for so many beats LAPACK."""
-    (a, b, c), (_, d, e), (_, _, f) = matrices
-    first, second = [d * f - e * e, c * e - b * f, b * e - c * d], [a * f - c * c, b * c - a * e]
-    adjugate = np.array([first, [first[1], *second], [first[2], second[1], a * d - b * b]])
-    return (adjugate * vectors).sum(axis=1) / (matrices[0] * adjugate[0]).sum(axis=0)
+    first, second, third = matrices
+    adjugate = np.array([np.cross(*rows, axis=0) for rows in ((second, third), (third, first), (first, second))])
+    return (adjugate * vectors).sum(axis=1) / (first * adjugate[0]).sum(axis=0)
 
 
 def unmix(

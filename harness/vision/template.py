@@ -83,12 +83,13 @@ class Template:
 
         Multiplied out, they are the correlations of the views' squares and three channels with four kernels.
         """
-        weights, (height, width) = self.weights / self.weights.sum(), np.subtract(views.shape[1:3], picture.shape[:2])
+        weights = self.weights / self.weights.sum()
         planes = np.array([dot(views, views), *np.moveaxis(views, -1, 0)])
         kernels = np.array([weights, *(-2 * weights * np.moveaxis(picture, -1, 0))], np.float32)
         shape = [fft.next_fast_len(side, real=True) for side in views.shape[1:3]]
         spectrum = (fft.rfft2(planes, shape) * fft.rfft2(kernels, shape).conj()[:, None]).sum(axis=0)
-        return fft.irfft2(spectrum, shape)[:, : height + 1, : width + 1] + (weights * dot(picture, picture)).sum()
+        rows, columns = np.subtract(views.shape[1:3], picture.shape[:2]) + 1
+        return fft.irfft2(spectrum, shape)[:, :rows, :columns] + (weights * dot(picture, picture)).sum()
 
     def mean_square(self, differences: np.ndarray) -> np.ndarray:
         """The weighted mean (N,) of the squared differences (N, h, w, 3) between views."""
@@ -189,7 +190,8 @@ def _sharp_template(patches: Patches, placements: np.ndarray, size: np.ndarray, 
 
 def match_template(patches: Patches, placements: np.ndarray, size: np.ndarray, reach: float) -> Match | None:
     """Where each patch looks most like the object, which is of about `size` and within `reach` of the placements."""
-    patches, whole_reach = patches.blurred(SMOOTHING), int(np.ceil(reach)) + 1 if reach else 0
+    patches = patches.blurred(SMOOTHING)
+    whole_reach = int(np.ceil(reach)) + 1 if reach else 0
     template = _sharp_template(patches, placements, size, whole_reach) if patches.clear.any() else None
     if template is None:
         return None
