@@ -15,12 +15,14 @@ from harness.data.takes import Framing, Source, Take
 from harness.errors import Refusal
 from harness.motion.clip import StabilisedClip
 from harness.motion.follow import follow
+from harness.motion.found_masks import followed_masks
 from harness.motion.tracked import TrackedMotion
+from harness.physics.flight import rotated
 from harness.physics.system import System
 from harness.video.clip import Clip
 from harness.vision.crop import Crop
-from harness.vision.foreground import find_masks
-from harness.vision.segment import segment
+from harness.vision.locate import mask_positions
+from harness.vision.rigid import segment
 
 
 def _poses(motion: TrackedMotion, video: StabilisedClip, count: int) -> np.ndarray:
@@ -54,7 +56,7 @@ def _observed_masks(
         masks = _masks_along(motion, video, frames, crop)
         if masks.any():
             return masks
-    return find_masks(frames, system)
+    return followed_masks(frames, video.times[: len(frames)] - video.times[0], system)
 
 
 def _numbered_like(masks: np.ndarray, others: np.ndarray, objects: int) -> np.ndarray:
@@ -62,6 +64,14 @@ def _numbered_like(masks: np.ndarray, others: np.ndarray, objects: int) -> np.nd
     numbers = range(1, objects + 1)
     overlaps = [[np.sum((masks == mine) & (others == theirs)) for theirs in numbers] for mine in numbers]
     return np.r_[0, 1 + linear_sum_assignment(overlaps, maximize=True)[1]].astype(np.uint8)[masks]
+
+
+def _centres(poses: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The centres (T, K, 2) of the objects in masks (T, H, W), of which any one point has the poses (T, K, 3)."""
+    offsets = mask_positions(masks[None], poses.shape[1])[0] - poses[..., :2]
+    own = np.ma.masked_invalid(rotated(np, np.moveaxis(offsets, -1, 0), -poses[..., 2]))
+    usual = np.ma.median(own, axis=1, keepdims=True).filled(0)
+    return poses[..., :2] + np.moveaxis(rotated(np, usual, poses[..., 2]), 0, -1)
 
 
 def _cut_video(take: Take, places: np.ndarray, source: Clip, framing: Framing, system: System) -> list[np.ndarray]:
@@ -75,7 +85,8 @@ def _cut_video(take: Take, places: np.ndarray, source: Clip, framing: Framing, s
         masks = _masks_along(take.motion, video, frames, crop)
         found = _observed_masks(take.source, video, frames[:observed], crop, system)
         masks[:observed] = _numbered_like(found, masks[:observed], system.objects)
-    positions = crop.poses(_poses(take.motion, video, len(video)))[..., :2]
+    poses = crop.poses(_poses(take.motion, video, len(video)))
+    positions = poses[..., :2] if take.motion.is_round else _centres(poses, masks)
     return [frames, masks, np.where(np.isfinite(take.motion.positions[places]), positions, np.nan)]
 
 

@@ -14,7 +14,11 @@ from harness.motion.options import Options
 from harness.motion.tracked import TrackedMotion
 from harness.physics.system import System
 from harness.video.decode import Recording
+from harness.video.mosaic import spread
 from harness.vision.crop import Crop
+from harness.vision.exposure import correct_exposure
+from harness.vision.rigid import LONGEST_BODY, find_body
+from harness.vision.template import VIEWS
 
 LONGEST_VIDEO = 42
 """Frames, as in the study."""
@@ -25,6 +29,8 @@ MOST_OBSERVED = 0.72
 """The share of a video that may be observed, if its parameters do not show in the first half."""
 OBJECT_WIDTH = 13.0
 """Pixels. The width is measured to within a pixel, and at 12 or more a prediction looks like the video."""
+SEARCHED_WIDTH = 10.0
+"""Pixels. The tracked part is shrunk to this while the rest of the object is looked for."""
 FEWEST_PIXELS, MOST_PIXELS = 128 * 96, 1280 * 720
 """Of a cropped picture: it is not shrunk below the first, and always to the second."""
 BLOG_SIZE, BLOG_OBSERVED = 32, 12
@@ -39,18 +45,38 @@ class Source:
     truth: dict[str, float] = field(default_factory=dict)
 
 
+def _whole_object(motion: TrackedMotion) -> tuple[float, float]:
+    """The `Take.width` and the `Take.reach` of a motion's objects, in its clip's pixels."""
+    width, reach = motion.size.min(), np.hypot(*motion.size) / 2
+    if motion.is_round or motion.masks or motion.system.objects > 1:
+        return width, reach
+    rows = motion.rows[spread(len(motion.rows), VIEWS)]
+    poses = motion.poses(rows)[:, 0]
+    crop = Crop.around(poses[:, :2], LONGEST_BODY * motion.size.max(), motion.clip.size, SEARCHED_WIDTH / width)
+    frames = np.array([crop.picture(frame) for frame in motion.clip.read(rows)])
+    body = find_body(correct_exposure(frames), crop.poses(poses), motion.size * crop.factor)[0]
+    return max(width, body.size.min() / crop.factor.mean()), max(reach, body.reach / crop.factor.mean())
+
+
 @dataclass(frozen=True)
 class Take:
-    """A source whose object has been followed. It holds no frames."""
+    """A source whose object has been followed. It holds no frames.
+
+    The tracker may follow only a part of the object, such as the end of a cart. The whole of it is `width` pixels wide
+    at its narrowest, and extends `reach` pixels from the track.
+    """
 
     source: Source
     motion: TrackedMotion
+    width: float
+    reach: float
 
     @classmethod
     def of(cls, source: Source, system: System) -> "Take":
         motion = follow(Recording(source.path, source.options.capture_fps), system, source.options)
+        width, reach = _whole_object(motion)
         motion.clip.release()
-        return cls(source, motion)
+        return cls(source, motion, width, reach)
 
     @property
     def notes(self) -> list[str]:
@@ -101,10 +127,10 @@ def _crop(takes: list[Take]) -> tuple[int, Crop]:
     """The pixels to decode, and one crop round the motion of all takes, so that their pictures show the same place."""
     clip = takes[0].motion.clip
     path = np.concatenate([take.motion.poses(take.motion.rows)[..., :2].reshape(-1, 2) for take in takes])
-    size = np.median([take.motion.size for take in takes], axis=0)
-    margin = 0.75 * size.sum() + max(take.motion.clip.drift for take in takes)
+    width, reach = np.median([(take.width, take.reach) for take in takes], axis=0)
+    margin = reach + 0.8 * width + max(take.motion.clip.drift for take in takes)
     pixels = Crop.around(path, margin, clip.size).size.prod()
-    factor = min(max(OBJECT_WIDTH / size.min(), np.sqrt(FEWEST_PIXELS / pixels)), np.sqrt(MOST_PIXELS / pixels))
+    factor = min(max(OBJECT_WIDTH / width, np.sqrt(FEWEST_PIXELS / pixels)), np.sqrt(MOST_PIXELS / pixels))
 
     # The object was tracked in a smaller picture, so a small one needs more of the recording's own pixels.
     recordings = [take.motion.clip.recording for take in takes]

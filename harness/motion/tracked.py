@@ -11,7 +11,7 @@ from harness.physics.camera import Pinhole
 from harness.physics.system import System
 from harness.vision.crop import Crop
 from harness.vision.location import Location
-from harness.vision.segment import segment
+from harness.vision.rigid import segment
 
 
 @dataclass(frozen=True)

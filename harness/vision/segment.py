@@ -3,8 +3,6 @@
 import cv2
 import numpy as np
 
-from harness.vision.background import estimate_background
-from harness.vision.exposure import correct_exposure
 from harness.vision.identities import number_objects
 from harness.vision.images import distance, grow, strongest_part, thick_parts
 from harness.vision.matte import mattes
@@ -20,7 +18,6 @@ ARM_WEIGHT = 0.05  # of a region that reaches in from outside: it is the object 
 THINNEST_BESIDE_ARM = 0.2  # of the thickest moving thing's width: a small ball is kept, and a string is not
 SMALLEST_OBJECT = 0.35  # of the largest one's width: anything thinner is a rod or a string
 SPECK = 0.25  # of the usual area: a smaller mask, unless the border cuts it, is of something else
-SEARCH_MARGIN = 1.15  # times the object's size: how far from its known place it may lie
 
 
 def _closed(masks: np.ndarray, gap: int = 1) -> np.ndarray:
@@ -94,12 +91,3 @@ def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.
         along, across = right * np.cos(turn) + down * np.sin(turn), down * np.cos(turn) - right * np.sin(turn)
         window[:] = (2 * along / size[0]) ** 4 + (2 * across / size[1]) ** 4 < 1
     return masks
-
-
-def segment(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """Masks (T, H, W) in which k marks object k, of about `size`, near poses (T, K, 3). Only these frames are used."""
-    frames = correct_exposure(frames)
-    nears = np.array([outlines(path, SEARCH_MARGIN * size + 1, frames.shape[1:]) for path in poses.swapaxes(0, 1)])
-    background = estimate_background(frames, np.max(nears, axis=0))
-    masks = [number * object_masks(frames, background, within=grow(near, 1)) for number, near in enumerate(nears, 1)]
-    return np.max(masks, axis=0)
