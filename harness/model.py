@@ -61,6 +61,11 @@ class Observations:
         return self.filmed_with is not None or self.rulers is not None
 
     @property
+    def may_shake(self) -> bool:
+        """A converted recording was steadied by its whole picture. In its crop, the object could pass for the scene."""
+        return self.filmed_with is None
+
+    @property
     def lasting_error(self) -> float:
         """How many pixels a track may stray slowly from the true path, for `Tracks.lasting_error`."""
         return 0.0 if not self.real_camera else RECORDING_ERROR if self.filmed_with else LIGHTING_ERROR

@@ -9,9 +9,9 @@ import pytest
 
 from harness.errors import Refusal
 from harness.model import Model, Prediction
+from harness.motion.found_masks import found_masks
 from harness.physics import get_system
 from harness.runs.config import load_config
-from harness.runs.found_masks import found_masks
 from harness.runs.protocol import run_model
 from harness.vision.locate import centre_of_mass
 from tests.helpers import arrays, edited, make_dataset

@@ -31,7 +31,7 @@ def locate(system: System, frames: np.ndarray, masks: np.ndarray) -> np.ndarray:
 
 def fit_videos(observations: Observations) -> tuple[Tracks, SceneFit, list[Looks]]:
     """Each video's track, scene and looks. No video's result depends on another's."""
-    frames, masks = steady(observations.frames, observations.masks)
+    frames, masks = steady(observations.frames, observations.masks, may_shake=observations.may_shake)
     assert masks is not None
     system, times = observations.system, observations.times
     positions = np.array([locate(system, *video) for video in zip(frames, masks, strict=True)])

@@ -1,5 +1,7 @@
 """Gather every trail in a clip, and list those that are worth fitting."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from harness.fitting.stretch import LEAST_TRAVEL, closeness, extent_of, jitter, travel_of
@@ -28,16 +30,23 @@ def _masked_trails(clip: StabilisedClip, masks: MaskSource) -> list[Trail]:
     return linker.ended + linker.live
 
 
-def _changed_trails(clip: StabilisedClip) -> list[Trail]:
-    """The trails of what differs from the background, found in each of the ways."""
-    detector, corners = BlobDetector(clip.panorama, clip.samples), CornerLinker()
-    linkers = [BlobLinker(kind, LONGEST_JUMP * max(clip.size)) for kind in (THICK, STRONG, UNSHADOWED)]
-    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), clip.read_wide(clip.searched))
-    for index, (frame, blobs, changed) in enumerate(progress(detected, SEARCHING, len(clip.searched))):
+def changed_trails(
+    frames: Iterable[np.ndarray], background: np.ndarray, samples: np.ndarray, size: Sequence[int]
+) -> list[Trail]:
+    """The trails of what differs from the background, found in each of the ways. The camera's picture has `size`."""
+    detector, corners = BlobDetector(background, samples), CornerLinker()
+    linkers = [BlobLinker(kind, LONGEST_JUMP * max(size)) for kind in (THICK, STRONG, UNSHADOWED)]
+    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), frames)
+    for index, (frame, blobs, changed) in enumerate(detected):
         for linker in linkers:
             linker.add(index, blobs[linker.kind])
         corners.add(index, frame, changed, blobs[THICK])
     return corners.ended + corners.live + [trail for one in linkers for trail in one.ended + one.live]
+
+
+def _changed_trails(clip: StabilisedClip) -> list[Trail]:
+    frames = progress(clip.read_wide(clip.searched), SEARCHING, len(clip.searched))
+    return changed_trails(frames, clip.panorama, clip.samples, clip.size)
 
 
 def gather(clip: StabilisedClip, masks: MaskSource | None) -> list[Candidate]:

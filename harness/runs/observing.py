@@ -1,14 +1,14 @@
 """What a model is shown of a dataset. Nothing here reads a test video's later frames, or hands over any truth."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from harness.data.layout import Dataset
 from harness.model import Model, Observations
-from harness.runs.found_masks import found_masks
+from harness.motion.found_masks import found_masks
 
 BATCH_BYTES = 2**30
 """The most frames that one batch of training or validation videos holds."""
@@ -30,10 +30,12 @@ def observe(
     """
     videos = dataset.videos(split, count, None if whole else dataset.observed_frames, first)
     times = videos.times - videos.times[:, :1]
-    shown = videos.masks if masks == "given" else None
-    if masks and shown is None:
-        shown = np.array([found_masks(*video, dataset.system) for video in zip(videos.frames, times, strict=True)])
-    return Observations(dataset.system, videos.frames, times, shown, videos.rulers, dataset.camera)
+    given = videos.masks if masks == "given" else None
+    shown = Observations(dataset.system, videos.frames, times, given, videos.rulers, dataset.camera)
+    if not masks or given is not None:
+        return shown
+    found = [found_masks(*video, shown.system, shown.may_shake) for video in zip(videos.frames, times, strict=True)]
+    return replace(shown, masks=np.array(found))
 
 
 @dataclass(frozen=True)

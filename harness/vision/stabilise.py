@@ -126,7 +126,7 @@ def find_shake(frames: np.ndarray, reference: np.ndarray | None) -> np.ndarray |
 
 
 def steady(
-    frames: np.ndarray, masks: np.ndarray | None = None, reference: np.ndarray | None = None
+    frames: np.ndarray, masks: np.ndarray | None = None, reference: np.ndarray | None = None, may_shake: bool = True
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Videos (N, T, H, W, 3) and their masks (N, T, H, W) without changes of light or camera shake.
 
@@ -135,7 +135,7 @@ def steady(
     frames, masks = frames.copy(), None if masks is None else masks.copy()
     for index, video in enumerate(frames):
         video[:] = correct_exposure(video)
-        homographies = find_shake(video, reference)
+        homographies = find_shake(video, reference) if may_shake else None
         for row, homography in enumerate([] if homographies is None else homographies):
             video[row] = warp(video[row], homography, cv2.INTER_CUBIC)
             if masks is not None:

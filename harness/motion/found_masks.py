@@ -1,0 +1,83 @@
+"""Masks for a few frames and no other help: those of the moving thing that the system's equation describes."""
+
+import cv2
+import numpy as np
+
+from harness.fitting.least_squares import Tracks
+from harness.fitting.search import fit_tracks
+from harness.fitting.stretch import LEAST_TRAVEL, extent_of
+from harness.motion.candidates import MOST_TRIED, changed_trails
+from harness.physics.system import System
+from harness.vision.candidate import Candidate, rejoined
+from harness.vision.exposure import correct_exposure
+from harness.vision.foreground import find_background, find_masks
+from harness.vision.linking import SHORTEST_TRAIL
+from harness.vision.locate import centre_of_mass
+from harness.vision.panorama import warp
+from harness.vision.rigid import segment
+from harness.vision.stabilise import find_shake
+
+JUMP_STEPS, JUMP_PIXELS = 4.0, 5.0
+"""A mask that moves this many times its shorter steps, and these pixels more, has gone over to another thing."""
+LEAST_SEEN = 0.6
+"""The share of the frames in which the object is expected to show."""
+
+
+def _is_one_thing(centres: np.ndarray) -> bool:
+    """Whether the centres (T, 2) of masks are those of one thing that is mostly in view."""
+    steps = np.linalg.norm(np.diff(centres, axis=0), axis=-1)
+    steps = steps[np.isfinite(steps)]
+    if len(steps) <= LEAST_SEEN * (len(centres) - 1):
+        return False
+    return bool(steps.max() <= JUMP_STEPS * np.quantile(steps, 0.25) + JUMP_PIXELS)
+
+
+def _movers(frames: np.ndarray, background: np.ndarray) -> list[Candidate]:
+    """The things that travel farthest in frames (T, H, W, 3), and are no shadows."""
+    trails = changed_trails(frames, background.astype(np.uint8), frames, frames.shape[1:3])
+    found = [Candidate(trail.kind, np.array(trail.rows), np.array(trail.blobs)) for trail in trails]
+    found = [one for one in found if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]
+    found = sorted(found, key=lambda one: -len(one.rows) * extent_of(one.positions) * one.plausibility)
+    solid = [one for one in found[:MOST_TRIED] if not any(one.is_shadow_of(other) for other in found)]
+    return [rejoined(one, found) for one in solid]
+
+
+def _unexplained(system: System, times: np.ndarray, paths: np.ndarray) -> np.ndarray:
+    """The equation's misfit to each of the paths (C, T, 2), as a share of its spread. A gap counts against a path."""
+    costs = fit_tracks(system, Tracks(np.tile(times, (len(paths), 1)), paths[:, :, None]), noise=None).cost
+    spreads = np.ma.masked_invalid(paths).var(axis=1).sum(axis=-1).filled(0)
+    seen = np.isfinite(paths[..., 0]).mean(axis=1).clip(1e-3)
+    return np.nan_to_num((costs + len(times)) / (spreads + 1) / seen**3, nan=np.inf)
+
+
+def followed_masks(
+    frames: np.ndarray, times: np.ndarray, system: System, background: np.ndarray | None = None
+) -> np.ndarray:
+    """Masks (T, H, W) of a still camera's frames, as `find_masks` gives them.
+
+    If those do not keep to one thing, everything that moves is followed, and the equation picks among the trails.
+    """
+    masks = find_masks(frames, system, background)
+    centres = centre_of_mass(masks)
+    if system.objects > 1 or system.cue or _is_one_thing(centres):
+        return masks
+    frames = correct_exposure(frames)
+    movers = _movers(frames, find_background(frames, system) if background is None else background)
+    paths = np.full((len(movers), *centres.shape), np.nan)
+    for path, mover in zip(paths, movers, strict=True):
+        path[mover.rows] = mover.positions
+    best = _unexplained(system, times, np.array([*paths, centres])).argmin()
+    if best == len(movers):
+        return masks
+    mover, masks = movers[best], np.zeros_like(masks)
+    masks[mover.rows] = segment(frames[mover.rows], np.c_[mover.positions, 0 * mover.rows][:, None], mover.size)
+    return masks
+
+
+def found_masks(frames: np.ndarray, times: np.ndarray, system: System, may_shake: bool = True) -> np.ndarray:
+    """Masks (T, H, W) from these frames (T, H, W, 3) alone, which may come from a hand-held camera."""
+    homographies = find_shake(frames, None) if may_shake else None
+    if homographies is None:
+        return followed_masks(frames, times, system)
+    masks = followed_masks(np.array(list(map(warp, frames, homographies))), times, system)
+    return np.array([warp(*each, cv2.INTER_NEAREST) for each in zip(masks, np.linalg.inv(homographies), strict=True)])

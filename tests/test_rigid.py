@@ -1,0 +1,44 @@
+"""Masks of rigid objects whose poses are known, and of a small object that has to be found among others."""
+
+import cv2
+import numpy as np
+import pytest
+
+from harness.motion.found_masks import followed_masks
+from harness.physics import get_system
+from harness.vision.locate import centre_of_mass
+from harness.vision.rigid import find_body, segment
+from tests.test_vision import noisy, wall
+
+CART = np.array([44, 14])
+
+
+def film_cart(lefts):
+    """Frames of a red cart with a black front and a window, and its masks."""
+    frames, masks = np.tile(wall(144, 54), (len(lefts), 1, 1, 1)), np.zeros((len(lefts), 54, 144), bool)
+    for frame, mask, left in zip(frames, masks, lefts, strict=True):
+        mask[20:34, left : left + CART[0]] = True
+        frame[mask] = (200, 40, 40)
+        frame[20:34, left : left + 6], frame[24:29, left + 18 : left + 30] = 10, 240
+    return noisy(frames), masks
+
+
+def test_a_lingering_cart_is_masked_whole_from_the_poses_of_its_front():
+    lefts = (10 + 80 * np.linspace(0, 1, 20) ** 2).round().astype(int)
+    frames, true = film_cart(lefts)
+    poses, front = np.c_[lefts + 3, np.full(20, 27), np.zeros(20)], np.array([8.0, 14.0])
+    assert find_body(frames, poses, front)[0].size == pytest.approx(CART, abs=2)
+    masks = segment(frames, poses[:, None], front) > 0
+    assert ((masks & true).sum(axis=(1, 2)) / (masks | true).sum(axis=(1, 2))).min() > 0.85
+
+
+def test_a_small_ball_is_found_beside_a_person_who_changes_the_picture_more():
+    times, frames = np.arange(14) / 30, np.tile(wall(144, 99), (14, 1, 1, 1))
+    thrown = np.c_[40 + 210 * times, 80 - 520 * times + 1100 * times**2].round().astype(int)
+    for number, frame in enumerate(frames):
+        cv2.circle(frame, tuple(thrown[number]), 3, (230, 200, 60), -1)
+        cv2.circle(frame, (16 + 5 * (number % 3), 50 + 7 * (number % 2)), 13, (0, 0, 0), -1)
+        if number % 4 == 0:
+            cv2.circle(frame, (120, 85), 9, (255, 0, 0), -1)
+    masks = followed_masks(noisy(frames), times, get_system("thrown_ball"))
+    np.testing.assert_allclose(centre_of_mass(masks), thrown + 0.5, atol=0.7)
