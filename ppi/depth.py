@@ -15,6 +15,9 @@ from ppi.sketch import ObjectSketch
 # Adam moves every parameter at one rate, so each counts in a unit that suits it.
 SIZE_UNIT = 0.5
 """A change of size over a focal length of travel. It is the tangent of the plane's slant."""
+
+LIGHT_UNIT = 1.0
+"""A change of brightness over a focal length of travel."""
 SPIN_UNIT = 0.1
 """Radians a frame."""
 AXIS_UNIT = 0.5
@@ -42,6 +45,7 @@ class Depth(nn.Module):
     radius: Tensor
     middle: Tensor
     rolling: Tensor
+    seen_range: Tensor
     lean: Tensor
     axis: Tensor
     focal: Tensor
@@ -51,12 +55,14 @@ class Depth(nn.Module):
         count = len(objects)
         for name in ("in_depth", "ball", "radius", "middle", "rolling"):
             self.register_buffer(name, stacked(getattr(each, name) for each in objects).view(count, 1, -1))
+        self.register_buffer("seen_range", stacked(each.seen_range for each in objects))
         self.register_buffer("axis", stacked([[camera.centre]] * count))
         self.register_buffer("focal", torch.full((count, 1, 1), float(camera.focal)))
         self.register_buffer("lean", torch.zeros(count, 3, 2))
         self.growth = nn.Parameter(torch.zeros(count, 2, 1))
         self.stretch = nn.Parameter(torch.zeros(count, 2, 2))
         self.slide = nn.Parameter(torch.zeros(count, 2, 2))
+        self.brightening = nn.Parameter(torch.zeros(count, 2, 3))
         self.wider_lens = nn.Parameter(torch.zeros(count, 1, 1))
         self.turn_axis = nn.Parameter(torch.zeros(count, 1, 3))
         self.spin = nn.Parameter(stacked(each.spin / SPIN_UNIT for each in objects)[:, None])
@@ -78,6 +84,11 @@ class Depth(nn.Module):
     def zoom(self, positions: Tensor) -> Tensor:
         """The size (B, T) at positions (B, T, 2), over that in the middle of the path."""
         return (1 + SIZE_UNIT * self._along_path(positions) @ self.growth)[..., 0].clamp(0.3, 3)
+
+    def light(self, positions: Tensor) -> Tensor:
+        """The light (B, T, 1, 3) at positions (B, T, 2). Beyond the observed path, it stays as it is at the end."""
+        nearest_seen = positions.clamp(self.seen_range[:, :1], self.seen_range[:, 1:])
+        return 1 + (LIGHT_UNIT * self._along_path(nearest_seen) @ self.brightening)[:, :, None]
 
     def outline(self, positions: Tensor) -> tuple[Tensor, Tensor]:
         """The outline's offset (B, T, 2) from `positions`, and the matrices (B, T, 2, 2) that undo its stretch."""

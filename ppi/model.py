@@ -24,8 +24,8 @@ from ppi.settings import Settings
 from ppi.start import find_start
 from ppi.training import Training
 
-BATCH_PIXELS = {"cpu": 2**17, "cuda": 2**24}
-"""Observed pixels that are fitted side by side. On a CPU, a larger batch falls out of the cache."""
+BATCH_PIXELS = {"cpu": 2**22, "cuda": 2**24}
+"""Observed pixels that are fitted side by side. A step costs much the same for one small video as for several."""
 FREE_FIELD_COST = 16
 """How many more pixels the published object is evaluated at than the guided one."""
 
@@ -90,7 +90,7 @@ class PPI(Model):
         """Fit a batch of videos at a time, starting after those that an interrupted run had finished."""
         settings, snapshot = self.settings, f"ppi-{_fingerprint(observations)}"
         if settings.steady:
-            frames, masks = steady(observations.frames, observations.masks)
+            frames, masks = steady(observations.frames, observations.masks, may_shake=observations.may_shake)
             observations = replace(observations, frames=frames, masks=masks)
         observations = replace(observations, system=self._recipe(observations))
         cost = observations.frames[0, ..., 0].size * (1 if settings.guided_object else FREE_FIELD_COST)

@@ -106,15 +106,17 @@ def _deviations(system: System, scenes: np.ndarray, evidence: Evidence) -> np.nd
         ratios = np.log(system.magnification(np, values, positions) / evidence.zooms[:, None])
         known = np.isfinite(ratios).sum(axis=2, keepdims=True).clip(1)
         ratios = ratios - np.nansum(ratios, axis=2, keepdims=True) / known
-        rows.append(
-            _tempered(ratios.reshape(*scenes.shape[:2], -1) / (SIZE_ERROR * evidence.mismatch[:, None, None] + 1e-6))
-        )
+        # What shifts an outline, such as blur and compression, also swells it.
+        error = SIZE_ERROR * evidence.mismatch + evidence.tracks.lasting_error / evidence.radii.clip(1) + 1e-6
+        rows.append(_tempered(ratios.reshape(*scenes.shape[:2], -1) / error[:, None, None]))
     if isinstance(system, Pinhole) and "pivot_x" in values:
         v = along_time(values)
         (x, y), (anchor_x, anchor_y) = np.moveaxis(positions[..., 0, :], -1, 0), evidence.anchors.T[..., None, None]
         pivot_x, pivot_y = to_picture(np, v, v["pivot_x"], v["pivot_y"])
         turn = np.arctan2(pivot_x - x, pivot_y - y) - np.arctan2(anchor_x - x, anchor_y - y)
-        rows.append(_tempered(np.sin(turn) / ROD_ERROR))
+        rows.append(
+            _tempered(np.sin(turn) / (ROD_ERROR + evidence.tracks.lasting_error / np.hypot(pivot_x - x, pivot_y - y)))
+        )
     return np.concatenate(rows, axis=-1)
 
 

@@ -60,9 +60,9 @@ class Cutout:
 class ObjectSketch:
     """An object of one `colour`, from 0 to 1, in an ellipse with the moments `spread` (2, 2), and what goes with it.
 
-    It fills the share `solidity` of that ellipse. Its observed path lies about `middle` (2,).
-    An object `in_depth` is drawn as a body in a room, and any other as a flat sprite. `spin` (3,) is in
-    radians a frame, and `rolling` (2,) in radians for each pixel that it travels.
+    It fills the share `solidity` of that ellipse. Its observed path lies about `middle` (2,), between the corners
+    `seen_range` (2, 2). An object `in_depth` is drawn as a body in a room, and any other as a flat sprite. `spin` (3,)
+    is in radians a frame, and `rolling` (2,) in radians for each pixel that it travels.
     """
 
     rod: Rod
@@ -73,6 +73,7 @@ class ObjectSketch:
     round: bool = False
     outline_rate: float = 1.0
     middle: np.ndarray = field(default_factory=lambda: np.zeros(2))
+    seen_range: np.ndarray = field(default_factory=lambda: np.zeros((2, 2)))
     in_depth: bool = False
     spin: np.ndarray = field(default_factory=lambda: np.zeros(3))
     rolling: np.ndarray = field(default_factory=lambda: np.zeros(2))
@@ -194,6 +195,7 @@ def _add_spin(
 def _add_depth(sketch: ObjectSketch, positions: np.ndarray) -> None:
     """Make the sketch that of a body in a room, which was seen at `positions` (T, 2)."""
     sketch.in_depth, sketch.middle = True, np.nanmean(positions, axis=0)
+    sketch.seen_range = np.nanquantile(positions, [0, 1], axis=0)
     if sketch.round:
         # Blur and perspective only ever stretch a ball's outline, so its narrowest width is the true one.
         sketch.spread = np.linalg.eigvalsh(sketch.spread)[0] * np.eye(2)

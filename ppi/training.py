@@ -23,7 +23,7 @@ from ppi.start import Start
 
 WARM_UP = 10
 """Steps over which a decaying rate first rises."""
-PRIOR_WEIGHT = 0.003
+PRIOR_WEIGHT = 0.03
 """The squared colour error that weighs as much as one standard deviation of the appearance's geometry."""
 STRAYED = 0.5
 """Pixels that an object may move from where its pixels were chosen, before they are chosen again."""

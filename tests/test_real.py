@@ -43,8 +43,9 @@ def test_a_converted_clip_maps_back_and_is_predicted():
     assert resize[0] == pytest.approx(resize[1], rel=0.01)
     in_clip = data["test/positions"][0, :, 0] / resize + data["test/source/crop"][0, :2]
     np.testing.assert_allclose(in_clip, shot.path(data["test/source/frames"][0] / 30), atol=0.7)
-    run_quickly("track", "clip.h5", "run")
-    assert medians("run")["position_error"] < medians("run")["object_radius"] / 2
+    for model in ("track", "ppi"):
+        run_quickly(model, "clip.h5", model)
+        assert medians(model)["position_error"] < medians(model)["object_radius"] / 2
 
 
 @pytest.mark.slow
