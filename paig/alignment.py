@@ -1,7 +1,6 @@
 """Positions from the pixels: the decoder's drawing is aligned with each observed frame by Gauss-Newton steps."""
 
 from functools import partial
-from itertools import product
 
 import numpy as np
 from keras import ops
@@ -9,7 +8,7 @@ from keras import ops
 from harness.physics.system import READ
 from paig.decoder import Decoder, drawable
 from paig.devices import Batch, Tensor, evaluate
-from paig.pixels import COLOUR, COUNTS, stacked
+from paig.pixels import COLOUR, COUNTS, POINT, stacked
 from paig.sighting import Sighting
 
 PROBE = 0.1
@@ -21,27 +20,37 @@ PATCH_PIXELS = 4.0
 """Errors of paint and shadow come in patches of about this many pixels, so their variance counts that many times."""
 
 
-def _steps(decoder: Decoder, lists: dict[str, np.ndarray]) -> np.ndarray:
-    """One step (B, K, R) of the readings in the `poses` of B frames' pixel lists."""
+def _drawing_and_slopes(decoder: Decoder, lists: dict[str, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The colours and the opacity (B, M, 4) of B frames' pixel lists, and their slopes (B, M, 4, K · R).
+
+    All objects are nudged at once, and a pixel's slope counts for the nearest of them.
+    """
     poses = lists["poses"]
-    objects, columns = poses.shape[1], READ[: poses.shape[2] - 1]
-    nudges = np.zeros((objects * len(columns), *poses.shape[1:]), np.float32)
-    for nudge, (k, column) in zip(nudges, product(range(objects), columns), strict=True):
-        nudge[k, column] = PROBE
+    nudges = PROBE * np.eye(poses.shape[2], dtype=np.float32)[READ[: poses.shape[2] - 1]]
 
-    def drawing_and_slopes(batch: Batch) -> Tensor:
+    def nudged_drawings(batch: Batch) -> Tensor:
         draw = partial(decoder.over, decoder.behind(batch, "near"), batch=batch)
-        now, probes = batch["poses"], map(ops.convert_to_tensor, nudges)
-        slopes = [(draw(now + probe) - draw(now - probe)) / (2 * PROBE) for probe in probes]
-        return ops.stack([draw(now), *slopes], axis=-1)
+        return ops.stack(
+            [draw(batch["poses"] + ops.convert_to_tensor(nudge)) for nudge in [*nudges, *-nudges]], axis=-1
+        )
 
-    found, pixels = evaluate(drawing_and_slopes, lists), lists["near"]
-    drawn, opacity, slopes = found[..., :3, 0], found[..., 3, 0].clip(0, 1), found[..., :3, 1:]
+    drawings = evaluate(nudged_drawings, lists)
+    ahead, behind = np.split(drawings, 2, axis=-1)
+    gaps = np.linalg.norm(lists["near"][:, :, None, POINT] - poses[:, None, :, :2], axis=-1)
+    nearest = (gaps == gaps.min(axis=-1, keepdims=True))[:, :, None, :, None]
+    slopes = nearest * (ahead - behind)[..., None, :] / (2 * PROBE)
+    return drawings.mean(axis=-1), slopes.reshape(*slopes.shape[:3], -1)
+
+
+def _steps(decoder: Decoder, lists: dict[str, np.ndarray]) -> np.ndarray:
+    """One step (B, K · R) of the readings in the `poses` of B frames' pixel lists."""
+    drawing, slopes = _drawing_and_slopes(decoder, lists)
+    drawn, opacity, slopes, pixels = drawing[..., :3], drawing[..., 3].clip(0, 1), slopes[:, :, :3], lists["near"]
     errors, counts = pixels[..., COLOUR] - drawn, pixels[..., COUNTS] > 0
     weighted = np.zeros_like(slopes)
     weighted[counts] = np.linalg.solve(_covariances(errors[counts], drawn[counts], opacity[counts]), slopes[counts])
     normal, pull = np.einsum("tmci,tmcj->tij", weighted, slopes), np.einsum("tmci,tmc->ti", weighted, errors)
-    return np.matvec(np.linalg.pinv(normal), pull).reshape(len(poses), objects, -1)
+    return np.matvec(np.linalg.pinv(normal), pull)
 
 
 def _covariances(errors: np.ndarray, drawn: np.ndarray, opacity: np.ndarray) -> np.ndarray:

@@ -35,10 +35,12 @@ def generated_decoder(system: System, size: tuple[int, int], settings: Settings)
     return GeneratedDecoder(system, size, settings.generated_scale, turns=system.rotates and not settings.lstm)
 
 
-def sight_videos(videos: np.ndarray, system: System, start: Start, settings: Settings) -> list[Sighting]:
+def sight_videos(
+    videos: np.ndarray, system: System, start: Start, settings: Settings, may_shake: bool = True
+) -> list[Sighting]:
     """A first look at each of the videos (N, T, H, W, 3)."""
     if settings.steady:
-        videos = steady(videos, reference=255 * start.plate)[0]
+        videos = steady(videos, reference=255 * start.plate, may_shake=may_shake)[0]
     return [sight(frames, system, start, settings.own_scenes) for frames in videos]
 
 

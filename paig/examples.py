@@ -19,6 +19,8 @@ from paig.start import Start, find_start
 START_VIDEOS = 32
 LARGEST_BATCH = 48
 """Frames. With small objects, `batch_pixels` would allow more, but they would teach nothing more."""
+FEWEST_BATCHES = 3
+"""Into which the rows fall. The few frames of a single recording need not all be drawn at every step."""
 
 Arrays = dict[str, np.ndarray]
 
@@ -66,16 +68,18 @@ def batch_size(rows: Arrays, batch_pixels: int) -> int:
     """How many of the rows hold `batch_pixels` pixels to draw."""
     drawn = ["near", "far"] if "near" in rows else ["frames"]
     pixels = sum(rows[name][0, ..., 0].size for name in drawn)
-    return max(1, min(batch_pixels // pixels, LARGEST_BATCH))
+    return max(1, min(batch_pixels // pixels, LARGEST_BATCH, len(rows[drawn[0]]) // FEWEST_BATCHES))
 
 
 def look_and_search(observations: Observations, settings: Settings) -> Examples:
     """Locate the objects in every video and, if the settings ask for it, search for the physics."""
     system, some = observations.system, observations.frames[:START_VIDEOS]
-    start = find_start(steady(some)[0] if settings.steady else some, system, settings.own_scenes)
+    if settings.steady:
+        some = steady(some, may_shake=observations.may_shake)[0]
+    start = find_start(some, system, settings.own_scenes)
     if start is None:
         raise Failure("PAIG has nothing to learn: nothing moves in the observed frames.")
-    sightings = sight_videos(observations.frames, system, start, settings)
+    sightings = sight_videos(observations.frames, system, start, settings, observations.may_shake)
     located = np.array([sighting.readings(bool(system.cue)) for sighting in sightings])
     if not np.isfinite(located).all(axis=(2, 3)).any():
         raise Failure("PAIG has nothing to learn: no frame shows all the objects.")

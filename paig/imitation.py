@@ -1,6 +1,5 @@
 """Build a decoder that already imitates the training videos, so that gradient descent has only the details to learn."""
 
-import cv2
 import numpy as np
 from scipy import stats
 
@@ -14,7 +13,7 @@ from harness.vision.rods import Rod, find_rod
 from paig.bodies import GROWTH_PACE, SHUTTER_PACE, SLIDE_PACE, TEMPLATE_PACE, Layout, ball_radii
 from paig.decoder import Decoder, sweeps_of
 from paig.settings import Settings
-from paig.sighting import Sighting
+from paig.sighting import Sighting, in_own_axes
 from paig.start import LEAST_NOISE, Start
 
 MANY_VIEWS = 200
@@ -162,10 +161,3 @@ def _mean_views(decoder: Decoder, sightings: list[Sighting], poses: np.ndarray) 
             step = zooms[view, k] / decoder.layout.scale
             templates[k] += in_own_axes(cut_out, centres[view, k], turn, step, cells) / len(views)
     return templates
-
-
-def in_own_axes(picture: np.ndarray, centre: np.ndarray, turn: float, step: float, cells: int) -> np.ndarray:
-    """A square of `cells` cells, `step` pixels apart, round the array index `centre` (x, y), with the turn undone."""
-    axes = step * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-    to_picture = np.c_[axes, centre - axes.sum(axis=1) * (cells - 1) / 2]
-    return cv2.warpAffine(picture, to_picture, (cells, cells), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)

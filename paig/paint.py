@@ -1,7 +1,8 @@
 """The paint of a spinning ball in one video.
 
 The decoder draws a ball's mean look, which holds its lighting. What is left over turns with the ball. It is fitted here
-as a pattern on a sphere, by ridge regression, together with the steady spin that explains it best.
+as a pattern on a sphere, by ridge regression, together with the spin that explains it best. A ball spins
+steadily with time, or rolls, and so spins steadily with distance.
 """
 
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from scipy.linalg import solve
 from scipy.optimize import least_squares
 
 from harness.physics.camera import Camera
+from harness.physics.regression import line_direction
 from harness.vision.spin import LEAST_CHANGE, RIM, find_spin, line_of_sight, rotation, sphere_points
-from paig.imitation import in_own_axes
+from paig.sighting import in_own_axes
 
 SPOTS = 200
 SPOT_WIDTH = 0.2
@@ -22,6 +24,8 @@ RIDGE = 0.1
 """What it costs to paint a spot, in pixels that say it is unpainted."""
 MOST_PIXELS = 2500
 SPIN_TRIALS = 8
+ROLLING_SPIN = np.array([0.0, 0.0, 1.0])
+"""A ball that rolls to the right turns clockwise, by a radian for each radius."""
 LEARNED_SHARE = 0.7
 """The share of the frames that must foretell the paint of the others. The pattern fades by as much as they fail."""
 DARKEST = 0.05
@@ -41,6 +45,10 @@ class Ball(NamedTuple):
     def views(self) -> np.ndarray:
         return (self.centres - self.camera.centre) / self.camera.focal
 
+    def progress(self, rolling: np.ndarray | None) -> np.ndarray:
+        """What a steady spin is proportional to, (T,): the frames' numbers, or the radii travelled along `rolling`."""
+        return self.numbers if rolling is None else (self.centres - self.camera.centre) @ rolling / self.radii
+
     def surface(self, shape: tuple[int, ...], reach: float) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
         """The pixels of frames of `shape` within `reach` radii of the centre: as an index, how many radii out each is,
         and the ball's normal (M, 3) there, with its turn undone.
@@ -58,19 +66,24 @@ class Ball(NamedTuple):
 
 @dataclass(frozen=True)
 class Paint:
-    """The `spin` (3,) in radians a frame, and the colour (SPOTS, 3) that each spot adds, over the ball's brightness."""
+    """The colour (SPOTS, 3) that each spot adds, over the ball's brightness.
+
+    The `spin` (3,) is in radians a frame or, if the ball is `rolling` in a direction (2,), for each radius travelled.
+    """
 
     spin: np.ndarray
+    rolling: np.ndarray | None
     colours: np.ndarray
 
     def add_to(self, frames: np.ndarray, ball: Ball) -> None:
         """Paint the ball in frames (T, H, W, 3), from 0 to 1, that show its mean look."""
         pixels, out, normals = ball.surface(frames.shape, 1.1)
         cover = np.clip(0.5 + (1 - out) * ball.radii[pixels[0]], 0, 1)
+        progress = ball.progress(self.rolling)
         for frame in np.unique(pixels[0]):
             part = pixels[0] == frame
             here = tuple(index[part] for index in pixels)
-            pattern = _spots(normals[part], ball.numbers[here[0]], self.spin) @ self.colours
+            pattern = _spots(normals[part], progress[here[0]], self.spin) @ self.colours
             frames[here] += cover[part, None] * _brightness(frames[here]) * pattern
 
 
@@ -81,9 +94,9 @@ def _spot_directions() -> np.ndarray:
     return np.stack([ring * np.cos(angle), ring * np.sin(angle), height], axis=-1)
 
 
-def _spots(normals: np.ndarray, numbers: np.ndarray, spin: np.ndarray) -> np.ndarray:
-    """How much (M, SPOTS) each spot covers the `normals` (M, 3), in the frames of these `numbers` (M,)."""
-    distinct, frame = np.unique(numbers, return_inverse=True)
+def _spots(normals: np.ndarray, progress: np.ndarray, spin: np.ndarray) -> np.ndarray:
+    """How much (M, SPOTS) each spot covers the `normals` (M, 3), each at its frame's `Ball.progress` (M,)."""
+    distinct, frame = np.unique(progress, return_inverse=True)
     on_ball = np.vecmat(normals, rotation(np, distinct[:, None] * spin)[frame])
     return np.exp((on_ball @ _spot_directions().T - 1) / SPOT_WIDTH**2)
 
@@ -106,16 +119,22 @@ def fit_paint(frames: np.ndarray, drawn: np.ndarray, ball: Ball) -> Paint | None
         return None
     pattern = missing / _brightness(drawn[pixels])
 
-    def unexplained(spin: np.ndarray) -> np.ndarray:
-        spots = _spots(normals, numbers, spin)
+    def unexplained(spin: np.ndarray, rolling: np.ndarray | None) -> np.ndarray:
+        spots = _spots(normals, ball.progress(rolling)[pixels[0]], spin)
         return (spots @ _regress(spots, pattern) - pattern).ravel()
 
-    rough = _rough_spin(frames, drawn, ball)
-    spin = least_squares(unexplained, rough, x_scale=0.01, ftol=3e-3, max_nfev=SPIN_TRIALS).x
-    spots, early = _spots(normals, numbers, spin), numbers <= np.quantile(numbers, LEARNED_SHARE)
+    direction = line_direction(ball.centres[np.unique(pixels[0])])
+    starts = [
+        (_rough_spin(frames, drawn, ball), None),
+        (ROLLING_SPIN, np.array([np.cos(direction), np.sin(direction)])),
+    ]
+    rough, rolling = min(starts, key=lambda start: np.linalg.norm(unexplained(*start)))
+    spin = least_squares(unexplained, rough, x_scale=0.01, ftol=3e-3, max_nfev=SPIN_TRIALS, args=(rolling,)).x
+    spots = _spots(normals, ball.progress(rolling)[pixels[0]], spin)
+    early = numbers <= np.quantile(numbers, LEARNED_SHARE)
     foretold = spots[~early] @ _regress(spots[early], pattern[early])
     trust = np.clip((foretold * pattern[~early]).sum() / ((foretold**2).sum() + 1e-9), 0, 1)
-    return Paint(spin, trust * _regress(spots, pattern))
+    return Paint(spin, rolling, trust * _regress(spots, pattern))
 
 
 def _rough_spin(frames: np.ndarray, drawn: np.ndarray, ball: Ball) -> np.ndarray:

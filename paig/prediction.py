@@ -72,7 +72,7 @@ class Trained:
         """Each video's scene, the track that it was fitted to, and the video's looks."""
         start, decoder = self.network.start, self.network.decoder
         assert start is not None, "A setup is only found after a first look at the videos."
-        sightings = sight_videos(observations.frames, self.system, start, self.settings)
+        sightings = sight_videos(observations.frames, self.system, start, self.settings, observations.may_shake)
         encoded = as_tracks(observations, read(self.network.encoder, sightings), start)
         alone = search_alone(setup, self.system, encoded)
         fit = fit_in_setup(setup, alone, encoded)

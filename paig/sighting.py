@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from harness.physics.system import System
-from harness.vision.foreground import find_background, find_masks
+from harness.vision.foreground import find_background
 from harness.vision.images import distance, grow
 from harness.vision.locate import centre_of_mass, with_prominence
 from harness.vision.matte import mattes
 from harness.vision.subpixel import locate_precisely
-from paig.start import Start, has_other_background, mean_colours
+from paig.start import Start, has_other_background, masks_over, mean_colours
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,19 @@ def cut_windows(pictures: np.ndarray, corners: np.ndarray, side: int) -> np.ndar
     return windows
 
 
+def in_own_axes(picture: np.ndarray, centre: np.ndarray, turn: float, step: float, cells: int) -> np.ndarray:
+    """A square of `cells` cells, `step` pixels apart, round the array index `centre` (x, y), with the turn undone."""
+    axes = step * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
+    to_picture = np.c_[axes, centre - axes.sum(axis=1) * (cells - 1) / 2]
+    return cv2.warpAffine(picture, to_picture, (cells, cells), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
 def sight(frames: np.ndarray, system: System, start: Start, own_scenes: bool) -> Sighting:
     """Look at one steady video (T, H, W, 3)."""
     background = start.plate
     if own_scenes and has_other_background(frames, start.plate, start.cover):
         background = find_background(frames, system) / 255
-    masks = _in_palette_order(frames, find_masks(frames, system, 255 * background), start.palette)
+    masks = _in_palette_order(frames, masks_over(frames, system, 255 * background), start.palette)
     if system.cue:
         # Here the strength of the change is the motion, so it must not be scaled to the object's own colour.
         change = distance(frames, 255 * background) / 255

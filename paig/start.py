@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from harness.motion.found_masks import followed_masks
 from harness.physics.system import System
 from harness.vision.background import estimate_background
 from harness.vision.foreground import find_background, find_masks
@@ -53,6 +54,11 @@ def has_other_background(video: np.ndarray, plate: np.ndarray, cover: float) -> 
     return bool((nearest > NOTICEABLE).mean() > MOST_DIFFERENT + cover)
 
 
+def masks_over(video: np.ndarray, system: System, plate: np.ndarray) -> np.ndarray:
+    """The objects' masks (T, H, W) over a plate from 0 to 255. Even steps of time suffice to tell what they are."""
+    return followed_masks(video, np.arange(len(video), dtype=float), system, plate)
+
+
 def mean_colours(video: np.ndarray, masks: np.ndarray, objects: int) -> np.ndarray:
     """The mean colour (K, 3) of each object in masks (T, H, W), or 0 for one that never shows."""
     shown = [video[masks == number] for number in range(1, objects + 1)]
@@ -94,7 +100,7 @@ def _common_start(videos: np.ndarray, system: System) -> Start | None:
     if contrast < LEAST_CONTRAST:
         return None
     noise = min(max(3 * float(np.median(change)), LEAST_NOISE), contrast / 3)
-    masks = np.array([find_masks(video, system, plate) for video in videos[:SAMPLED_VIDEOS]])
+    masks = np.array([masks_over(video, system, plate) for video in videos[:SAMPLED_VIDEOS]])
     each = [_sizes(masks == number) for number in range(1, system.objects + 1)]
     if not all(map(len, each)):
         return None

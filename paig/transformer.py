@@ -11,21 +11,27 @@ def turned_back(x: Tensor, y: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
     return x * cos + y * sin, y * cos - x * sin
 
 
+def _bilinear_terms(grid: Tensor) -> Tensor:
+    """A row (4 · C) for each square between four cells of a grid (H, W, C): its value, two slopes and their twist."""
+    corner, right, below, across = grid[:-1, :-1], grid[:-1, 1:], grid[1:, :-1], grid[1:, 1:]
+    terms = [corner, right - corner, below - corner, across - below - right + corner]
+    return ops.reshape(ops.concatenate(terms, axis=-1), (-1, 4 * grid.shape[-1]))
+
+
 def sample(grid: Tensor, column: Tensor, row: Tensor) -> Tensor:
     """Bilinear values (..., C) of a grid (H, W, C) at fractional columns and rows. Beyond its rim they fade to 0."""
     height, width, channels = grid.shape
-    cells = ops.reshape(ops.pad(grid, ((1, 2), (1, 2), (0, 0))), (-1, channels))
-    x, y = ops.clip(column + 1, 0, width + 1), ops.clip(row + 1, 0, height + 1)
+    squares = _bilinear_terms(ops.pad(grid, ((1, 2), (1, 2), (0, 0))))
+    x, y = ops.clip(ops.ravel(column) + 1, 0, width + 1), ops.clip(ops.ravel(row) + 1, 0, height + 1)
     left, top = ops.stop_gradient(ops.floor(x)), ops.stop_gradient(ops.floor(y))
-    stride = width + 3
     # A diverging training brings NaN here. It must reach the loss, and not fail as an index.
-    index = ops.clip(ops.cast(top * stride + left, "int32"), 0, (height + 1) * stride + width + 1)
-    corners = [ops.take(cells, index + step, axis=0) for step in (0, 1, stride, stride + 1)]
-    # On a CPU, stacking the weights is quicker than broadcasting them over a few channels.
-    across, down = (ops.stack([share] * channels, axis=-1) for share in (x - left, y - top))
-    upper = corners[0] + across * (corners[1] - corners[0])
-    lower = corners[2] + across * (corners[3] - corners[2])
-    return upper + down * (lower - upper)
+    index = ops.clip(ops.cast(top * (width + 2) + left, "int32"), 0, squares.shape[0] - 1)
+    # On a CPU, one lookup is quicker than four, and arithmetic is quickest with the points on the last axis.
+    terms = ops.transpose(ops.take(squares, index, axis=0))
+    value, slope_x, slope_y, twist = ops.unstack(ops.reshape(terms, (4, channels, -1)))
+    across, down = x - left, y - top
+    values = value + across * slope_x + down * (slope_y + across * twist)
+    return ops.reshape(ops.transpose(values), (*ops.shape(column), channels))
 
 
 def sample_centred(template: Tensor, x: Tensor, y: Tensor) -> Tensor:

@@ -4,8 +4,11 @@ import csv
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from harness.physics.camera import Camera
+from paig.paint import Ball, fit_paint
 from tests.helpers import QUICK, make_dataset, medians, python, run_quickly
 
 LIST_OPERATIONS = """
@@ -13,6 +16,8 @@ import json, sys
 import paig, tensorflow as tf
 from tensorflow.python.framework.kernels import get_registered_kernels_for_op
 from paig.descent import Descent, Objective
+from harness.physics.camera import Camera
+from paig.paint import Ball, fit_paint
 from tests.helpers import run_here
 
 def has_gpu_kernel(operation):
@@ -58,3 +63,18 @@ def test_every_operation_of_training_has_a_gpu_kernel():
     ]
     listed = [json.loads(line) for line in python("-c", LIST_OPERATIONS, json.dumps(jobs)).stdout.splitlines()]
     assert listed == [["autoencoder", [], True], ["joint", [], True], ["joint", [], True]]
+
+
+def test_the_paint_of_a_rolling_ball_is_foretold_after_it_turns_back():
+    across = 12 + 2.0 * np.minimum(np.arange(30), 30 - np.arange(30) / 2)
+    centres, grid = np.c_[across, np.full(30, 10.0)], np.stack(np.meshgrid(np.arange(64), np.arange(20)), -1) + 0.5
+    offsets = (grid - centres[:, None, None]) @ [1, 1j]
+    inside = (np.abs(offsets) < 6)[..., None]
+    plain = np.where(inside, 0.5, np.full(3, 0.2))
+    stripes = (offsets * np.exp(-1j * across / 6)[:, None, None]).real
+    frames = plain + inside * 0.3 * np.sin(stripes / 2)[..., None]
+    ball = Ball(centres, np.full(30, 6.0), np.zeros(30), np.arange(30), Camera((32, 10), 1000))
+    observed = Ball(*(part[:22] for part in ball[:4]), ball.camera)
+    painted = plain.copy()
+    fit_paint(frames[:22], plain[:22], observed).add_to(painted, ball)
+    assert np.abs(painted - frames)[22:].mean() < 0.4 * np.abs(plain - frames)[22:].mean()
