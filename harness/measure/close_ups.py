@@ -8,10 +8,11 @@ from PIL import Image
 from harness.motion.tracked import TrackedMotion
 from harness.video.mosaic import enlarge, mosaic, outline, spread
 from harness.vision.patches import Patches, window
-from harness.vision.segment import SEARCH_MARGIN, object_masks, outlines
+from harness.vision.segment import object_masks, outlines
 
 VIEWS = 8
 TILE = 128  # pixels
+SEARCH_MARGIN = 1.15  # times the object's size: how far from its known place it may lie
 
 
 def _masks(motion: TrackedMotion, rows: np.ndarray, poses: np.ndarray, patches: Patches) -> np.ndarray:
