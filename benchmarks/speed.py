@@ -5,12 +5,14 @@ The inputs have a seed and constants that no default and no test uses.
 
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
+from benchmarks.measure_speed import against_csrt, long_clip
 from benchmarks.timing import Cost, timed
 
 DATA = [
@@ -26,6 +28,7 @@ LARGE = [
     "experiment.constants.length=85",
     "experiment.constants.gravity=110",
 ]
+ROOMS = ["pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator", "collision", "double_pendulum"]
 QUESTION = "What if it were on Mars?"
 Rows = Iterator[tuple[str, ...]]
 
@@ -48,6 +51,20 @@ class Bench:
     def pendulums(self) -> str:
         self.generate("pendulum.h5", "pendulum", 1000, 20, DATA[0], "experiment.constants.length=8")
         return "pendulum.h5"
+
+    def room(self, experiment: str) -> str:
+        """A room with as many training videos as PAIG reads, and 10 test videos."""
+        name = f"room-{experiment}.h5"
+        if not (self.folder / name).exists():
+            sizes = ["experiment.train=32", "experiment.test=10"]
+            self.physvid("generate", experiment, "--out", name, "style=room", DATA[0], *sizes)
+        return name
+
+    def swing(self, seconds: int) -> str:
+        name = f"swing{seconds}.mp4"
+        if not (self.folder / name).exists():
+            timed("benchmarks.filming", "pendulum", self.folder / name, "--seconds", seconds, "--seed", 4711)
+        return name
 
     def run(self, model: str, dataset: str, *overrides: str) -> tuple[str, dict]:
         self.count += 1
@@ -114,6 +131,46 @@ def paig(bench: Bench) -> Rows:
         yield f"{name}, on 12,000 videos, scored on 20", *sizes
 
 
+def rooms(bench: Bench) -> Rows:
+    for experiment in ROOMS:
+        room = bench.room(experiment)
+        yield (
+            f"PPI, one room video of `{experiment}`",
+            *(bench.run("ppi", room, f"test_videos={n}")[0] for n in (1, 10)),
+        )
+        yield f"PAIG, trained on a room of `{experiment}`", bench.run("paig", room, "test_videos=1")[0], ""
+
+
+def measure(bench: Bench) -> Rows:
+    yield from against_csrt(bench.folder)
+    yield from long_clip(bench.folder)
+
+
+def converted(bench: Bench) -> Rows:
+    bench.physvid("convert", bench.swing(5), "--system", "pendulum", "--out", "swing.h5")
+    for model in ("ppi", "paig"):
+        yield f"{model.upper()}, a converted clip", bench.run(model, "swing.h5")[0], ""
+
+
+def crowded(bench: Bench) -> Rows:
+    """Each command alone, and then beside a job that keeps one core busy."""
+    room, clip = bench.room("pendulum"), bench.swing(5)
+    run = partial(timed, "harness.run", f"dataset={room}", "test_videos=2", folder=bench.folder)
+    commands = {
+        "`measure`": partial(bench.physvid, "measure", clip, "--system", "pendulum"),
+        "PPI": partial(run, "model=ppi"),
+        "PAIG": partial(run, "model=paig"),
+    }
+    for name, command in commands.items():
+        alone = command().seconds
+        with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+            try:
+                beside = command().seconds
+            finally:
+                busy.kill()
+        yield f"{name}, beside a busy job", f"{beside:.1f} s, {beside / alone:.1f} times its time alone", ""
+
+
 def paper(bench: Bench) -> Rows:
     for name, dataset in (("bounce", bench.bounces()), ("pendulum", bench.pendulums())):
         yield f"`ppi_paper`, one {name}", bench.run("ppi_paper", dataset, "test_videos=1")[0], ""
@@ -142,13 +199,11 @@ def scoring(bench: Bench) -> Rows:
 
 
 def recordings(bench: Bench) -> Rows:
-    clips = {seconds: f"swing{seconds}.mp4" for seconds in (5, 50)}
-    for seconds, clip in clips.items():
-        timed("benchmarks.filming", "pendulum", bench.folder / clip, "--seconds", seconds, "--seed", 4711)
+    clips = [bench.swing(seconds) for seconds in (5, 50)]
     for command, *options in (("measure", "--system", "pendulum"), ("convert", "--system", "pendulum"), ("preview",)):
-        costs = (bench.physvid(command, clip, *options, "--out", f"{command}-{clip}.out") for clip in clips.values())
+        costs = (bench.physvid(command, clip, *options, "--out", f"{command}-{clip}.out") for clip in clips)
         yield f"`{command}`, 5 s of 640×480", *map(str, costs)
-    costs = (bench.physvid("whatif", f"measure-{clip}.out", QUESTION) for clip in clips.values())
+    costs = (bench.physvid("whatif", f"measure-{clip}.out", QUESTION) for clip in clips)
     yield "`whatif`, on that measurement", *map(str, costs)
 
 
@@ -165,7 +220,8 @@ def questions(bench: Bench) -> Rows:
 
 
 PARTS: dict[str, Callable[[Bench], Rows]] = {
-    part.__name__: part for part in (start, generate, ppi, paig, paper, scoring, recordings, questions)
+    part.__name__: part
+    for part in (measure, rooms, converted, crowded, start, generate, ppi, paig, paper, scoring, recordings, questions)
 }
 
 if __name__ == "__main__":
