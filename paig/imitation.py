@@ -124,7 +124,7 @@ def _shadows_and_rods(
     scene, positions = (frames, masks, 255 * background), poses[*views.T][..., :2]
     shadows, rods = [Shadow.none()] * objects, [Rod.none(objects)] * objects
     if settings.shadows:
-        shadows = [find_shadow(*scene, positions[:, k], start.radius) for k in range(objects)]
+        shadows = [find_shadow(*scene, positions, start.radius)] * objects
     if settings.rods:
         rods = [find_rod(*scene, positions, k, start.radius) for k in range(objects)]
     return shadows, rods

@@ -173,7 +173,7 @@ def _add_surroundings(sketch: ObjectSketch, cutout: Cutout, index: int, settings
     """Give the sketch of object `index` the shadow and the rod that the frames show."""
     video = (cutout.frames, cutout.masks, cutout.background)
     if settings.shadows:
-        sketch.shadow = find_shadow(*video, cutout.track[:, index], sketch.radius)
+        sketch.shadow = find_shadow(*video, cutout.track, sketch.radius)
     if settings.rods:
         sketch.rod = find_rod(*video, cutout.track, index, sketch.radius)
 

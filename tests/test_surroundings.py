@@ -32,9 +32,9 @@ def swing(shadow=False, rod=False, spin=(0, 0, 0)):
 
 
 def test_a_shadow_is_placed_and_a_rod_is_not_taken_for_one():
-    shadow = find_shadow(*swing(shadow=True, rod=True), WALL, PATH, RADIUS)
+    shadow = find_shadow(*swing(shadow=True, rod=True), WALL, PATH[:, None], RADIUS)
     np.testing.assert_allclose(shadow_centres(PATH, *shadow[:3]), SHADOW_PATH, atol=1.5)
-    assert find_shadow(*swing(rod=True), WALL, PATH, RADIUS).darkness == 0
+    assert find_shadow(*swing(rod=True), WALL, PATH[:, None], RADIUS).darkness == 0
 
 
 def test_a_rod_leads_to_its_pivot_and_a_shadow_is_not_taken_for_one():

@@ -84,8 +84,8 @@ def fit_looks(system: System, scene: np.ndarray, frames: np.ndarray, masks: np.n
 def _add_shadows_and_rods(looks: Looks, frames: np.ndarray, masks: np.ndarray, positions: np.ndarray) -> None:
     clear = ~grow(masks, 1)
     radius = max(1.0, np.sqrt(np.median((masks > 0).sum(axis=(1, 2))) / positions.shape[1] / np.pi))
+    shadow = find_shadow(frames, masks, looks.background, positions, radius)
     for index, path in enumerate(positions.swapaxes(0, 1)):
-        shadow = find_shadow(frames, masks, looks.background, path, radius)
         if shadow.darkness:
             looks.shadows[index] = fit_shadow(frames, looks.behind_objects(positions), clear, shadow, path)
         rod = find_rod(frames, masks, looks.background, positions, index, radius)

@@ -51,13 +51,16 @@ def shadow_centres(positions: Array, middle: Array, offset: Array, slope: Array)
 def find_shadow(
     frames: np.ndarray, masks: np.ndarray, background: np.ndarray, positions: np.ndarray, radius: float
 ) -> Shadow:
-    """The shadow of the object at `positions` (T, 2) of frames (T, H, W, 3), or `Shadow.none()`."""
-    seen = np.flatnonzero(np.isfinite(positions).all(axis=1))
+    """The shadow of the objects at `positions` (T, K, 2) of frames (T, H, W, 3), or `Shadow.none()`.
+
+    One lamp casts them all alike. Searched for alone, an object's shadow could be mistaken for its neighbour's.
+    """
+    seen = np.flatnonzero(np.isfinite(positions).all(axis=(1, 2)))
     if not len(seen):
         return Shadow.none()
     rows = seen[spread(len(seen), MOST_FRAMES)]
-    positions, middle = positions[rows], positions[rows].mean(axis=0)
-    darkening = _darkening(frames[rows], masks[rows], background)
+    darkening = _darkening(frames[rows], masks[rows], background).repeat(positions.shape[1], axis=0)
+    positions, middle = positions[rows].reshape(-1, 2), positions[rows].mean(axis=(0, 1))
     if darkening.max() < LEAST_DARKNESS:
         return Shadow.none()
     smooth = np.array([cv2.GaussianBlur(picture, (0, 0), radius / 2) for picture in darkening])
