@@ -87,7 +87,7 @@ def _plate(videos: np.ndarray, system: System) -> tuple[np.ndarray, np.ndarray]:
     frames = videos[:, videos.shape[1] // 2 if many else 0 :].reshape(-1, *videos.shape[2:])
     frames = frames[np.sort(np.random.default_rng(0).permutation(len(frames))[:SAMPLED_FRAMES])]
     plate = find_background(frames, system)
-    if many and system.objects == 1 and not system.cue:
+    if many and not system.cue:
         # By chance, half of the frames may have the object in one place, where it then stays in their median.
         plate = estimate_background(frames, find_masks(frames, system, plate))
     return plate, frames
