@@ -154,6 +154,7 @@ def _check_fit(view: Pinhole, scene: np.ndarray, points: np.ndarray, errors: np.
         raise NoAnswer(f"the motion does not fit '{view.name}': {objection}")
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a wild trial scene may diverge, and then just costs infinitely much
 def fit_free_motion(system: System, view_of: Callable[[System], Pinhole], located: Tracks, rough: slice) -> FreeMotion:
     """The free motion in one `located` track, given a `rough` span of it. `view_of` puts a system behind the camera."""
     seen = np.flatnonzero(located.seen[0].all(axis=1))

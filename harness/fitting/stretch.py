@@ -125,6 +125,7 @@ class _Search:
         form, count = self.system.measuring.form_for(times, positions)
         return Pinhole(form, self.system.camera) if isinstance(self.system, Pinhole) else form, count
 
+    @np.errstate(over="ignore", invalid="ignore")  # a wild trial scene may diverge, and then just costs infinitely much
     def explain(self, first: int, last: int) -> Stretch | None:
         """Fit the points first to last, and see how far along the whole track that fit holds."""
         times, positions = self.times[first : last + 1], self.positions[first : last + 1]
