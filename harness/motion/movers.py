@@ -26,6 +26,7 @@ from harness.vision.location import Location
 
 CONTENDING = 0.3  # of the best merit: a system with less explains too little of a candidate to be its system
 WORTH_NAMING = 0.2  # of the measured object's merit: another object with less is not what the user meant
+CLEARLY_BETTER = 1.2  # times the merit: two trails of one object differ by less through their noise alone
 FREE_SHARE = 0.4  # of its own travel: another object is searched only for a free motion that is this long
 RIGID = 0.15  # of their path: two trails whose offset changes by less lie on one object
 
@@ -80,9 +81,9 @@ class Movers:
                 break
             to_beat = best_merit / candidate.plausibility
             if len(self.systems) > 1 and best[1] and _one_object(candidate, best[0]):
-                # Another trail of the same object is worth all the systems only if it suits the best one better.
+                # Another trail of this object is worth all the systems only if it suits the best one clearly better.
                 stretch = find_stretch(best[1][0][0], self.clip.times[candidate.rows], candidate.positions, to_beat)
-                if stretch is None or stretch.merit <= to_beat:
+                if stretch is None or stretch.merit <= CLEARLY_BETTER * to_beat:
                     continue
             found = self._stretches(candidate, to_beat)
             if found and (merit := found[0][1].merit * candidate.plausibility) > best_merit:
