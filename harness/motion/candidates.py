@@ -36,7 +36,8 @@ def changed_trails(
     """The trails of what differs from the background, found in each of the ways. The camera's picture has `size`."""
     detector, corners = BlobDetector(background, samples), CornerLinker()
     linkers = [BlobLinker(kind, LONGEST_JUMP * max(size)) for kind in (THICK, STRONG, UNSHADOWED)]
-    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), frames)
+    # One thread detects while this one links. Both need Python's lock so often that a third would only wait.
+    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), frames, threads=1)
     for index, (frame, blobs, changed) in enumerate(detected):
         for linker in linkers:
             linker.add(index, blobs[linker.kind])

@@ -43,17 +43,17 @@ class Patches:
         step = int(np.ceil(np.sqrt(box.prod()) / largest))
         size = np.ceil(box / step).astype(int) + 2 * MARGIN
         corners = np.round(centres - step * size / 2).astype(int)
-        pictures, backgrounds = [], []
-        for frame, corner in zip(frames, corners, strict=True):
-            pictures.append(window(frame, corner, size, step))
-            backgrounds.append(with_gains(window(background, corner, size, step), channel_gains(frame, background)))
+        pictures, backgrounds = np.empty((2, len(corners), size[1], size[0], 3), np.float32)
+        for row, (frame, corner) in enumerate(zip(frames, corners, strict=True)):
+            pictures[row] = window(frame, corner, size, step)
+            backgrounds[row] = with_gains(window(background, corner, size, step), channel_gains(frame, background))
         picture_size = np.array(background.shape[1::-1])
         starts = (corners[:, [axis]] + step * np.arange(size[axis]) for axis in (0, 1))
         columns, rows = (
             (start >= 0) & (start + step <= side) for start, side in zip(starts, picture_size, strict=True)
         )
         visible = rows[:, :, None] & columns[:, None]
-        return cls(np.array(pictures), np.array(backgrounds), visible, clear, corners, step, picture_size)
+        return cls(pictures, backgrounds, visible, clear, corners, step, picture_size)
 
     @property
     def size(self) -> np.ndarray:
@@ -75,10 +75,9 @@ class Patches:
         return replace(self, pictures=pictures, backgrounds=backgrounds, visible=visible, corners=corners)
 
     def blurred(self, sigma: float) -> "Patches":
-        pictures, backgrounds = (
-            np.array([cv2.GaussianBlur(one, (0, 0), sigma) for one in stack])
-            for stack in (self.pictures, self.backgrounds)
-        )
+        pictures, backgrounds = self.pictures.copy(), self.backgrounds.copy()
+        for picture in (*pictures, *backgrounds):
+            cv2.GaussianBlur(picture, (0, 0), sigma, dst=picture)
         return replace(self, pictures=pictures, backgrounds=backgrounds)
 
     def from_picture(self, positions: np.ndarray) -> np.ndarray:
