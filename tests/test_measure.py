@@ -13,7 +13,9 @@ from harness.fitting.noise import Circumstances
 from harness.fitting.posterior import posterior
 from harness.fitting.search import fit_tracks
 from harness.measure import measure
+from harness.measure.values import Estimate, reported_values
 from harness.physics import get_system
+from harness.physics.measuring import Derived
 from harness.video.decode import Recording
 from tests.helpers import make_clip, physvid, shoot
 
@@ -184,9 +186,19 @@ def test_intervals_hold_the_truth_under_correlated_noise(memory):
     tracks = Tracks(np.tile(times, (60, 1)), system.simulate(scene, times)[..., :2] + noise)
     fits = fit_tracks(system, tracks, noise=None).scenes
     found = [posterior(system, fit, tracks[row : row + 1], Circumstances()) for row, fit in enumerate(fits)]
-    errors = np.sqrt([sum(one.variances(lambda scene: scene[:1]).values())[0] for one in found])
+    errors = [np.linalg.norm(np.vstack(list(one.errors(lambda scene: scene[:1]).values()))) for one in found]
     scores = np.abs([one.scene[0] - 300 for one in found]) / errors
     assert (scores < 1.96).mean() >= 0.88 and np.median(scores) > 0.25
+
+
+def test_an_error_that_the_impacts_share_does_not_average_out():
+    def overall(errors):
+        parts = {f"elasticity_{n}": Estimate(Derived(0.8, ""), {"drag": row}) for n, row in enumerate(errors, 1)}
+        gravity = Estimate(Derived(9.8, "m/s²"), {"drag": np.zeros(4)})
+        return reported_values(get_system("bouncing_ball"), {"gravity": gravity, **parts})["elasticity"].stderr
+
+    assert overall(np.full((4, 4), 0.005)) == pytest.approx(0.01, rel=0.01)
+    assert overall(0.01 * np.eye(4)) == pytest.approx(0.005, rel=0.01)
 
 
 def test_the_commands_write_their_files():

@@ -46,20 +46,23 @@ class Posterior:
     noise: np.ndarray
     corners: np.ndarray
 
-    def variances(self, results: Callable[[np.ndarray], np.ndarray]) -> dict[str, np.ndarray]:
-        """The mean squared error (V,) that each source adds to the `results` (V,) of a scene."""
+    def errors(self, results: Callable[[np.ndarray], np.ndarray]) -> dict[str, np.ndarray]:
+        """Each source's errors (E, V) of the `results` (V,) of a scene. Their squares add up to the mean squared error.
+
+        A row is one cause, so it also shows which results err together.
+        """
         best = results(self.scene)
         slopes = np.array([results(self.scene + NUDGE * change) - best for change in self.noise]) / NUDGE
-        found = {TRACK: np.nansum(slopes**2, axis=0)}
+        found = {TRACK: slopes}
         for name, scenes in self.probes.items():
             below, above = (results(scene) - best for scene in scenes)
             # A result may not exist on one side, as a friction below 0 does not.
             below, above = np.where(np.isnan(below), -above, below), np.where(np.isnan(above), -below, above)
-            found[name] = np.nan_to_num(below**2 + above**2) / (2 * PROBE**2)
+            found[name] = np.stack([below, above]) / (np.sqrt(2) * PROBE)
         if len(self.corners):
             twist = np.array([1, -1, -1, 1]) @ np.array([results(scene) for scene in self.corners])
-            found[SHEAR] = np.nan_to_num(twist / (2 * PROBE) ** 2) ** 2
-        return found
+            found[SHEAR] = twist[None] / (2 * PROBE) ** 2
+        return {source: np.nan_to_num(rows) for source, rows in found.items()}
 
 
 class _WhitenedProblem:

@@ -27,10 +27,15 @@ SCALE = "scale"
 
 @dataclass(frozen=True)
 class Estimate:
-    """A result, and the mean squared error that each source adds to it."""
+    """A result, and its `errors` (E,) from each source, as `Posterior.errors` gives them."""
 
     result: Derived
-    variances: Mapping[str, float]
+    errors: Mapping[str, np.ndarray]
+
+    @property
+    def variances(self) -> dict[str, float]:
+        """The mean squared error that each source adds."""
+        return {source: float(errors @ errors) for source, errors in self.errors.items()}
 
     @property
     def stderr(self) -> float:
@@ -69,27 +74,32 @@ def estimate(motion: TrackedMotion, options: Options, posterior: Posterior) -> d
     def numbers(scene: np.ndarray, rescale: float = 1.0) -> np.ndarray:
         return np.array([one.value for one in results_of(motion, options, scene, rescale).values()], float)
 
-    variances = posterior.variances(numbers)
+    errors = posterior.errors(numbers)
     if scale := scale_of(motion, options, motion.system.unpack(posterior.scene)):
-        variances[SCALE] = np.nan_to_num(numbers(posterior.scene, 1 + scale.error) - numbers(posterior.scene)) ** 2
+        errors[SCALE] = np.nan_to_num([numbers(posterior.scene, 1 + scale.error) - numbers(posterior.scene)])
     return {
-        name: Estimate(result, {source: float(each[index]) for source, each in variances.items()})
+        name: Estimate(result, {source: rows[:, index] for source, rows in errors.items()})
         for index, (name, result) in enumerate(results_of(motion, options, posterior.scene).items())
     }
 
 
-def _overall(parts: list[Value]) -> Value:
-    """The mean of values that each have an error and that also truly differ, such as impacts' elasticities."""
-    known = np.array([(part.value, part.stderr) for part in parts if part.value is not None]).reshape(-1, 2)
-    if not len(known):
+def _overall(parts: list[Estimate]) -> Value:
+    """The mean of results that each have an error and that also truly differ, such as impacts' elasticities.
+
+    What they have in common, such as the error of the drag between the impacts, does not average out.
+    """
+    parts = [part for part in parts if part.as_value(derived=False).value is not None]
+    if not parts:
         return Value(None, None, "")
-    values, variances = known[:, 0], known[:, 1] ** 2
+    values, variances = np.transpose([(part.result.value, part.stderr**2) for part in parts])
     weights = 1 / variances
     scatter = weights @ (values - np.average(values, weights=weights)) ** 2 - (len(values) - 1)
     # DerSimonian and Laird's estimate of the variance between impacts.
     between = max(scatter, 0) / (weights.sum() - (weights**2).sum() / weights.sum()) if len(values) > 1 else 0
-    weights = 1 / (variances + between)
-    return Value(float(np.average(values, weights=weights)), float(weights.sum() ** -0.5), "")
+    shares = 1 / (variances + between) / np.sum(1 / (variances + between))
+    errors = {source: shares @ np.array([part.errors[source] for part in parts]) for source in parts[0].errors}
+    mean = Estimate(Derived(shares @ values, ""), {**errors, "between": np.sqrt(between) * shares})
+    return mean.as_value(derived=False)
 
 
 def reported_values(system: System, estimates: Mapping[str, Estimate]) -> dict[str, Value]:
@@ -100,5 +110,5 @@ def reported_values(system: System, estimates: Mapping[str, Estimate]) -> dict[s
         if not one.result.optional or one.result.value > CLEARLY_NOT_ZERO * one.stderr
     }
     for name in system.units.keys() - values.keys():
-        values[name] = _overall([value for part, value in values.items() if part.startswith(f"{name}_")])
+        values[name] = _overall([one for part, one in estimates.items() if part.startswith(f"{name}_")])
     return {name: values[name] for name in system.units} | values
