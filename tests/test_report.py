@@ -28,7 +28,8 @@ STEPS = np.arange(VIDEOS)
 def write_run(folder, psnr=60, position=1, gravity=0.2, **facts):
     """The metrics.json of a run with these scores on each video."""
     scores = {"psnr": psnr, "psnr_visible": psnr, "psnr_object": psnr, "position_error": position}
-    scores = {name: np.broadcast_to(value, VIDEOS) for name, value in (scores | {"gravity_error": gravity}).items()}
+    scores |= {"gravity_error": gravity, "object_radius": 5}
+    scores = {name: np.broadcast_to(value, VIDEOS) for name, value in scores.items()}
     metrics = {"format_version": 1, "model": str(folder), "seed": 0, "settings_digest": "a", "videos": VIDEOS}
     metrics |= {"experiment": "bouncing_ball", "style": "default", "dataset": "bounce.h5", "dataset_sha256": "0"}
     metrics["scores"] = {name: summarise(values) for name, values in scores.items()}
@@ -158,3 +159,11 @@ def test_a_strip_zooms_in_on_a_small_object():
     strip = close_up_strip({"truth": frames[0, 1:]}, Videos(frames, np.ones((1, 4)), masks, positions), 1)
     red_pixels = (np.array(strip) == [255, 0, 0]).all(axis=-1).sum()
     assert red_pixels == 3 * (4 * 7) ** 2
+
+
+def test_filmed_clips_are_summed_up_against_the_empty_scene():
+    for clip, (psnr, position) in enumerate([(30, 1), (26, 8), (-np.inf, np.inf)]):
+        filmed = {"experiment": "thrown_ball_real", "dataset": f"{clip}.h5", "dataset_sha256": str(clip)}
+        write_run(f"empty{clip}", psnr=20 - clip, model="background", **filmed)
+        write_run(f"own{clip}", psnr, position, model="own", **filmed)
+    assert rows()["own"] == ["3", "7.0", "0.80", "1", "1"]

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.report.comparison import comparison_tables
 from harness.report.conditions import CHARACTERIZATION, VARIANT, condition_pages
 from harness.report.entries import TRIVIAL, Entry, by_model, contenders
+from harness.report.filmed import filmed_summary
 from harness.report.formats import write_csv, write_latex, write_markdown
 from harness.report.latents import LATENTS, LEFT_OUT, latent_pages
 from harness.report.layout import ALL_COLUMNS, PAPER_COLUMNS, Layout
@@ -74,7 +75,7 @@ def write_report(
     entries = list(map(by_model, groups))
     models = sorted({layout.label(name) for each in entries for name in each})
     with output_folder(out, PAGE) as scratch:
-        summaries = headline(groups, entries, layout)
+        summaries = headline(groups, entries, layout) + filmed_summary(entries, layout)
         sections = [_section(group, each, models, layout) for group, each in zip(groups, entries, strict=True)]
         pages: list[Page] = [(table, []) for table in (*beside_the_study(plain, layout), *ablations(varied, layout))]
         pages += _tool_pages(sorted({path for paths in tool_files.values() for path in paths}))
