@@ -21,7 +21,7 @@ NOTE = (
 
 def _clip_scores(entry: Entry, empty: Entry) -> tuple[float, float]:
     """The gain in dB over the `empty` scene, and the position error in widths of the object."""
-    width = 2 * empty.median("object_radius")
+    width = 2 * median(empty.finished[0].metrics["scores"]["object_radius"]["per_video"])
     return entry.median("psnr_object") - empty.median("psnr_object"), entry.median("position_error") / width
 
 
@@ -33,7 +33,8 @@ def _row(name: str, clips: list[tuple[float, float]]) -> list[str]:
 
 def filmed_summary(entries: list[dict[str, Entry]], layout: Layout) -> list[Table]:
     """The table, if the empty scene was scored on several filmed datasets. `entries` holds those of each dataset."""
-    clips = [each for each in entries if EMPTY_SCENE in each and is_filmed(each[EMPTY_SCENE].runs[0])]
+    with_empty = [each for each in entries if EMPTY_SCENE in each and each[EMPTY_SCENE].finished]
+    clips = [each for each in with_empty if is_filmed(each[EMPTY_SCENE].runs[0])]
     scores = defaultdict(list)
     for each in clips:
         for name in each.keys() - {EMPTY_SCENE}:
