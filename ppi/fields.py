@@ -58,8 +58,11 @@ class GuidedObject(nn.Module):
 
     def reaches(self, points: Tensor, sweep: Tensor) -> Tensor:
         """Which points (B, T, S) the object may cover while it moves over `sweep` (B, T, E, 2)."""
-        inside = self._inside(*(points + self.origin)[:, :, None].unbind(-1))[:, :, 0]
-        return inside > -self.margin[..., None] - sweep.norm(dim=-1).amax(dim=-1, keepdim=True)
+        points, first, last = points + self.origin, sweep[:, :, :1], sweep[:, :, -1:]
+        half_chord, bend = (last - first) / 2, (last + first).norm(dim=-1) / 2
+        along = (points @ half_chord.mT) / (half_chord @ half_chord.mT + 1e-9)
+        from_chord = points - along.clamp(-1, 1) * half_chord
+        return self._inside(*from_chord[:, :, None].unbind(-1))[:, :, 0] > -self.margin[..., None] - bend
 
     def forward(self, points: Tensor, surface: Tensor, sweep: Tensor, zoom: Tensor) -> tuple[Tensor, Tensor]:
         """Colour (B, T, S, 3) and opacity (B, T, S, 1). The edge stays a pixel of the picture wide at any `zoom`.
