@@ -84,11 +84,14 @@ class Take:
         return [f"{self.source.path.name}: {note}" for note in self.motion.clip.source.notes]
 
     def step(self, style: str) -> int:
-        """The tracked frames for each one of a video, which holds a whole passing motion or four cycles of a swing."""
+        """The tracked frames for each one of a video, which holds a whole passing motion, or four swings or turns."""
         if style == "blog":
             return 1
         motion, count = self.motion, len(self.motion.rows)
-        period = motion.system.period(motion.system.unpack(motion.scene))
+        system, values = motion.system, motion.system.unpack(motion.scene)
+        period = system.period(values)
+        if period is None and system.angular:
+            period = 2 * np.pi / float(system.rate(values))
         if period is None:
             return -(-count // LONGEST_VIDEO)
         frames_a_cycle = period / np.median(np.diff(motion.times))
