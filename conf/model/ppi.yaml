@@ -31,7 +31,7 @@ impacts_as_force: false  # the study's bounce, which gets no camera
 # The schedule.
 steps: 300  # null for no training
 points: 1000  # pixels near the objects that a step looks at in each video, and as many around them
-field_rate: 0.02
+field_rate: 0.01
 background_rate: 0.002  # if it is a network
 decay: true
 adam_memory: 0.98
