@@ -26,8 +26,8 @@ from ppi.training import Training
 
 BATCH_PIXELS = {"cpu": 2**22, "cuda": 2**24}
 """Observed pixels that are fitted side by side. A step costs much the same for one small video as for several."""
-FREE_FIELD_COST = 16
-"""How many more pixels the published object is evaluated at than the guided one."""
+FREE_FIELD_PIXELS = {"cpu": 2**13, "cuda": 2**20}
+"""The same for the published object, which is evaluated everywhere. On a CPU, more would fall out of the cache."""
 
 
 def _fingerprint(observations: Observations) -> str:
@@ -93,8 +93,8 @@ class PPI(Model):
             frames, masks = steady(observations.frames, observations.masks, may_shake=observations.may_shake)
             observations = replace(observations, frames=frames, masks=masks)
         observations = replace(observations, system=self._recipe(observations))
-        cost = observations.frames[0, ..., 0].size * (1 if settings.guided_object else FREE_FIELD_COST)
-        batches = -(-len(observations) // max(1, BATCH_PIXELS[self.device] // cost))
+        batch_pixels = (BATCH_PIXELS if settings.guided_object else FREE_FIELD_PIXELS)[self.device]
+        batches = -(-len(observations) // max(1, batch_pixels // observations.frames[0, ..., 0].size))
         saved = self.snapshots.load(snapshot)
         fitted = Fitted.of_arrays(saved, settings, self.device) if saved else None
         for rows in np.array_split(np.arange(len(observations)), batches):
