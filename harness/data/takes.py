@@ -29,6 +29,8 @@ MOST_OBSERVED = 0.72
 """The share of a video that may be observed, if its parameters do not show in the first half."""
 OBJECT_WIDTH = 13.0
 """Pixels. The width is measured to within a pixel, and at 12 or more a prediction looks like the video."""
+CLEARANCE = 0.8
+"""In the object's widths: how much of its surroundings the crop keeps, for its shadow and its blur."""
 SEARCHED_WIDTH = 10.0
 """Pixels. The tracked part is shrunk to this while the rest of the object is looked for."""
 FEWEST_PIXELS, MOST_PIXELS = 128 * 96, 1280 * 720
@@ -131,7 +133,7 @@ def _crop(takes: list[Take]) -> tuple[int, Crop]:
     clip = takes[0].motion.clip
     path = np.concatenate([take.motion.poses(take.motion.rows)[..., :2].reshape(-1, 2) for take in takes])
     width, reach = np.median([(take.width, take.reach) for take in takes], axis=0)
-    margin = reach + 0.8 * width + max(take.motion.clip.drift for take in takes)
+    margin = reach + CLEARANCE * width + max(take.motion.clip.drift for take in takes)
     pixels = Crop.around(path, margin, clip.size).size.prod()
     factor = min(max(OBJECT_WIDTH / width, np.sqrt(FEWEST_PIXELS / pixels)), np.sqrt(MOST_PIXELS / pixels))
 

@@ -57,7 +57,12 @@ def gather(clip: StabilisedClip, masks: MaskSource | None) -> list[Candidate]:
     found = [_uncut(Candidate(trail.kind, rows[trail.rows], np.array(trail.blobs)), size) for trail in trails]
     for candidate in found:
         candidate.blobs[:, :2] -= origin
-    return [one for one in found if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]
+    return travelling(found)
+
+
+def travelling(candidates: list[Candidate]) -> list[Candidate]:
+    """The candidates that last long enough, and go far enough, to be more than noise."""
+    return [one for one in candidates if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]
 
 
 def _uncut(candidate: Candidate, size: tuple[int, ...]) -> Candidate:

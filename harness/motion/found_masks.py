@@ -5,13 +5,12 @@ import numpy as np
 
 from harness.fitting.least_squares import Tracks
 from harness.fitting.search import fit_tracks
-from harness.fitting.stretch import LEAST_TRAVEL, extent_of
-from harness.motion.candidates import MOST_TRIED, changed_trails
+from harness.fitting.stretch import extent_of
+from harness.motion.candidates import MOST_TRIED, changed_trails, travelling
 from harness.physics.system import System
 from harness.vision.candidate import Candidate, rejoined
 from harness.vision.exposure import correct_exposure
 from harness.vision.foreground import find_background, find_masks
-from harness.vision.linking import SHORTEST_TRAIL
 from harness.vision.locate import centre_of_mass
 from harness.vision.panorama import warp
 from harness.vision.rigid import segment
@@ -35,8 +34,7 @@ def _is_one_thing(centres: np.ndarray) -> bool:
 def _movers(frames: np.ndarray, background: np.ndarray) -> list[Candidate]:
     """The things that travel farthest in frames (T, H, W, 3), and are no shadows."""
     trails = changed_trails(frames, background.astype(np.uint8), frames, frames.shape[1:3])
-    found = [Candidate(trail.kind, np.array(trail.rows), np.array(trail.blobs)) for trail in trails]
-    found = [one for one in found if len(one.rows) >= SHORTEST_TRAIL and extent_of(one.positions) >= LEAST_TRAVEL]
+    found = travelling([Candidate(trail.kind, np.array(trail.rows), np.array(trail.blobs)) for trail in trails])
     found = sorted(found, key=lambda one: -len(one.rows) * extent_of(one.positions) * one.plausibility)
     solid = [one for one in found[:MOST_TRIED] if not any(one.is_shadow_of(other) for other in found)]
     return [rejoined(one, found) for one in solid]

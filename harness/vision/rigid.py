@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy import ndimage
 
 from harness.video.mosaic import spread
 from harness.vision.background import estimate_background
 from harness.vision.exposure import correct_exposure
 from harness.vision.foreground import background_without_masks
-from harness.vision.images import distance, grow, strongest_part, thick_parts
+from harness.vision.images import distance, grow, strongest_part, thick_parts, without_holes
 from harness.vision.segment import object_masks, outlines
 from harness.vision.shadows import object_change
 from harness.vision.template import VIEWS, place, views_at
@@ -76,7 +75,7 @@ def _cut_along_edges(picture: np.ndarray, likely: np.ndarray) -> np.ndarray:
     """The region (h, w) of a picture that has the colours of the `likely` pixels, and ends at the picture's edges."""
     if min(likely.sum(), (~likely).sum()) < FEWEST_PIXELS:
         return likely
-    possible = grow(ndimage.binary_fill_holes(likely)[None], SLACK)[0]
+    possible = grow(without_holes(likely)[None], SLACK)[0]
     labels = np.select([likely, possible], [cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD).astype(np.uint8)
     cv2.setRNGSeed(0)  # GrabCut starts from a random clustering of the colours.
     models = np.zeros((2, 1, 65))
