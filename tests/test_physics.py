@@ -12,6 +12,7 @@ from harness.errors import Refusal
 from harness.physics import get_system, systems
 from harness.physics.integrate import euler
 from harness.physics.particles import state_names
+from harness.physics.pendulum import FilmedPendulum
 from harness.vision.drawing import readings
 from tests.helpers import python
 
@@ -78,6 +79,16 @@ def test_pendulum_returns_after_its_elliptic_period(angle):
     period = 4 * ellipk(np.sin(angle / 2) ** 2) / np.sqrt(2)
     found = path("pendulum", [0, period / 4, period], g_over_l=2, pivot_x=0, pivot_y=0, length=1, angle=angle)
     np.testing.assert_allclose(found[1:], [[0, 1], found[0]], atol=1e-4)
+
+
+@pytest.mark.parametrize("angle, spin, damping", [(0.3, 0, 0.1), (2.3, 0, 0), (1, 9, 0.2), (1, 0, 3)])
+def test_the_filmed_pendulums_solver_agrees_with_fine_steps_before_and_after_the_start(angle, spin, damping):
+    state = dict(angle=angle, angular_velocity=spin, damping=damping)
+    scenes = get_system("pendulum").pack(SCENES["pendulum"] | state | {"g_over_l": np.array([[9, 3, 9], [3, 1, 5]])})
+    times = np.array([UNEVEN - 0.5, UNEVEN / 2])[:, None]
+    values = FilmedPendulum().unpack(scenes)
+    fine = get_system("pendulum").trajectory(np, values, times, substeps=40)
+    np.testing.assert_allclose(FilmedPendulum().trajectory(np, values, times), fine, atol=2e-4)
 
 
 def test_runge_kutta_is_of_fourth_order():

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from harness.physics.measuring import ON_EARTH, STANDARD_GRAVITY, UNUSUAL, Derived, Known, SwingMeasuring
+from harness.physics.picard import picard
 from harness.physics.priors import damping_prior, tilt_prior
 from harness.physics.regression import circle_centre, line_direction, sinusoids
 from harness.physics.stage import Stage
@@ -24,6 +25,9 @@ def slowing(amplitude: np.ndarray) -> np.ndarray:
 
 
 class PendulumMeasuring(SwingMeasuring):
+    def form_for(self, times: np.ndarray, points: np.ndarray) -> tuple[System, int]:
+        return FilmedPendulum(), len(times)
+
     def objection(self, values: Values, extent: float) -> str:
         straight = extent > CLEAR_EXTENT and values["length"] > LONGEST_STRING * extent
         upright = abs(np.cos(values["tilt"])) < 0.5
@@ -139,6 +143,15 @@ class Pendulum(System):
             "length": constants["length"],
             "angle": np.radians(constants["angle"]),
         }
+
+
+class FilmedPendulum(Pendulum):
+    """The same pendulum, with the solver that is quickest for a few scenes and many frames, as one clip has."""
+
+    def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
+        if substeps is not None:
+            return super().trajectory(xp, values, times, substeps)
+        return picard(self, values, ("g_over_l", "damping", "angle", "angular_velocity"), times)
 
 
 SYSTEM = Pendulum()
