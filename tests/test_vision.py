@@ -123,16 +123,19 @@ def test_a_ball_is_followed_while_the_camera_pans_turns_and_zooms_after_it():
     np.testing.assert_allclose(clip.as_filmed(12, track.location.positions), mapped(path, views[12]), atol=1.5)
 
 
-def test_a_swing_is_joined_from_trails_that_stray_to_clutter():
+def test_a_swing_is_joined_from_trails_that_stray_to_clutter_but_not_from_one_that_only_crosses_it():
     rows, system = np.arange(150), filmable_system("oscillator")
     blobs = np.c_[np.full(150, 50), 100 + 80 * np.cos(rows / 4), np.tile([9, 9, 60, 80, 1, 200, 90, 20], (150, 1))]
     trails = [Candidate(THICK, rows[part], blobs[part].copy()) for part in (np.s_[:60], np.s_[50:110], np.s_[100:])]
     for trail in trails[:2]:
         trail.blobs[-10:, 0] += 60
+    crossing = Candidate(THICK, rows[:9], blobs[:9] + np.outer(40 * (rows[:9] - 4), np.eye(10)[0]))
     clip = StabilisedClip(Clip(Recording(save(Path("clip.mp4"), noisy([wall(36, 36)] * 150))), range(150), 10**6))
     stretch = find_stretch(system, clip.times[trails[1].rows], trails[1].positions)
     joined, longer = extend_stretch(system, clip, trails[1], stretch, trails)
     np.testing.assert_array_equal(joined[longer.points].positions, blobs[:, :2])
+    joined, longer = extend_stretch(system, clip, trails[1], stretch, [crossing, *trails[1:]])
+    np.testing.assert_array_equal(joined[longer.points].rows, rows[50:])
 
 
 def test_the_only_clear_thing_in_a_bare_room_is_not_taken_for_the_background():

@@ -18,6 +18,7 @@ from harness.vision.tracker import Tracker
 LARGEST_BOX = 56  # pixels: the tracker needs a coarser picture than the locator does
 CLEAR_GAIN = 1.15  # times the travel: less is not worth a second search for the free motion
 FORESIGHT = 2  # times its own length: how far before and after a stretch its fit still says where to look
+FEWEST_ON_PATH = 3  # blobs of one trail: with fewer, it only crosses the fitted path by chance
 CHUNK = 48  # frames held at one time to go through a clip backwards
 
 
@@ -59,6 +60,11 @@ def extend(clip: StabilisedClip, seed: Candidate) -> Candidate:
     return Candidate(seed.kind, np.r_[before.rows, seed.rows, after.rows], np.r_[before.blobs, seed.blobs, after.blobs])
 
 
+def _on_path(candidate: Candidate, path: np.ndarray, tolerance: float) -> Candidate:
+    """The candidate's blobs within `tolerance` pixels of a path, which has a position for each row of the clip."""
+    return candidate[np.linalg.norm(candidate.positions - path[candidate.rows], axis=-1) < tolerance]
+
+
 def _along_fit(clip: StabilisedClip, free: Candidate, stretch: Stretch, others: list[Candidate]) -> Candidate:
     """The `free` part of a candidate, with the like blobs of any other trails that lie where its fit leads.
 
@@ -70,12 +76,12 @@ def _along_fit(clip: StabilisedClip, free: Candidate, stretch: Stretch, others: 
     path = np.full((len(clip), 2), np.inf)
     path[ahead] = stretch.system.points(stretch.scene, clip.times[ahead] - stretch.start)
     alike = [one for one in others if one.kind == free.kind and unlikeness(one.usual, free.usual) < SAME_LOOK]
-    rows = np.concatenate([one.rows for one in [free, *alike]])
-    blobs = np.concatenate([one.blobs for one in [free, *alike]])
-    misses = np.linalg.norm(blobs[:, :2] - path[rows], axis=-1)
-    near = np.argsort(misses)[: np.count_nonzero(misses < stretch.tolerance)]
-    rows, nearest = np.unique(rows[near], return_index=True)
-    return Candidate(free.kind, rows, blobs[near[nearest]])
+    parts = [_on_path(one, path, stretch.tolerance) for one in [free, *alike]]
+    parts = [parts[0], *(part for part in parts[1:] if len(part.rows) >= FEWEST_ON_PATH)]
+    rows, blobs = np.concatenate([part.rows for part in parts]), np.concatenate([part.blobs for part in parts])
+    by_miss = np.argsort(np.linalg.norm(blobs[:, :2] - path[rows], axis=-1))
+    rows, nearest = np.unique(rows[by_miss], return_index=True)
+    return Candidate(free.kind, rows, blobs[by_miss[nearest]])
 
 
 def _longer(
