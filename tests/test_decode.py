@@ -5,6 +5,7 @@ import av
 import cv2
 import numpy as np
 import pytest
+from av.video.reformatter import ColorRange
 from PIL import ExifTags, Image
 
 from benchmarks.filming import save
@@ -174,15 +175,20 @@ def test_ten_bit_pictures_in_sixteen_bit_files(channels):
     check(Recording(Path("shots"), 20), np.broadcast_to(expected, numbered().shape))
 
 
-def test_colours_follow_the_files_matrix():
+@pytest.mark.parametrize("size", [(64, 48), (32, 24), (16, 12), (24, 18)])
+@pytest.mark.parametrize(
+    "number, matrix, levels", [(1, "ITU709", "MPEG"), (1, "ITU709", "JPEG"), (6, "ITU601", "MPEG")]
+)
+def test_colours_follow_the_files_matrix_and_range_at_any_size(number, matrix, levels, size):
     with av.open("a.mp4", "w") as container:
         stream = container.add_stream("libx264", 25)
-        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, 1
+        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, number
+        stream.codec_context.color_range = ColorRange[levels]
         red = av.VideoFrame.from_ndarray(np.full((48, 64, 3), (200, 40, 40), np.uint8), "rgb24")
         for _ in range(2):
-            container.mux(stream.encode(red.reformat(format="yuv420p", dst_colorspace="ITU709")))
+            container.mux(stream.encode(red.reformat(format="yuv420p", dst_colorspace=matrix, dst_color_range=levels)))
         container.mux(stream.encode())
-    np.testing.assert_allclose(next(Recording(Path("a.mp4")).read(range(1)))[9, 9], (200, 40, 40), atol=4)
+    np.testing.assert_allclose(next(Recording(Path("a.mp4")).read(range(1), size))[9, 9], (200, 40, 40), atol=4)
 
 
 def test_the_focal_length_comes_from_a_lens_tag_or_exif():

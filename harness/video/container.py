@@ -11,9 +11,9 @@ import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type
-from av.video.reformatter import VideoReformatter
 
 from harness.errors import Refusal
+from harness.video.colours import RgbConverter
 from harness.video.endings import is_cut_short
 
 # Playlists and scripts, which FFmpeg also reads, would let a file name other files.
@@ -59,14 +59,6 @@ def _tagged_number(tags: dict[str, str], name: str) -> float | None:
     return None
 
 
-def _as_rgb(frame: av.VideoFrame, size: tuple[int, int], reformatter: VideoReformatter) -> np.ndarray:
-    """The frame's picture at `size`. FFmpeg converts colours four times as fast if OpenCV does the halving."""
-    if (frame.width, frame.height) == (2 * size[0], 2 * size[1]):
-        whole = reformatter.reformat(frame, format="rgb24", interpolation="AREA", threads=1)
-        return cv2.resize(whole.to_ndarray(), size, interpolation=cv2.INTER_AREA)
-    return reformatter.reformat(frame, *size, "rgb24", interpolation="AREA").to_ndarray()
-
-
 class VideoFile:
     """A video whose shown picture is `width` × `height`.
 
@@ -105,12 +97,12 @@ class VideoFile:
 
     def read(self, indices: np.ndarray | range, size: tuple[int, int]) -> Iterator[np.ndarray]:
         """The shown pictures at increasing `indices`. Long gaps between those are skipped, not decoded."""
-        stored_size, reformatter = size[::-1] if self._orientation.transpose else size, VideoReformatter()
+        converter = RgbConverter(size[::-1] if self._orientation.transpose else size)
         indices = np.asarray(indices)
         skippable = self._key_before(indices[1:]) - indices[:-1]
         for run in np.split(indices, 1 + np.flatnonzero(skippable > SHORTEST_SEEK)):
             for frame in self._frames_at(run):
-                yield self._orientation.apply(_as_rgb(frame, stored_size, reformatter))
+                yield self._orientation.apply(converter.convert(frame))
 
     def _key_before(self, indices: np.ndarray) -> np.ndarray:
         """For each frame, the latest one from which decoding can start."""
