@@ -1,6 +1,5 @@
 """Candidates for an object in one frame: regions that differ from the background."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import cv2
@@ -8,6 +7,7 @@ import numpy as np
 
 from harness.vision.exposure import channel_gains, with_gains
 from harness.vision.images import thick_parts
+from harness.vision.parts import Parts, Pixels, Region
 from harness.vision.shadows import unshadowed
 
 THICK, STRONG, UNSHADOWED, CORNER, MASKED = range(5)
@@ -16,13 +16,12 @@ explains, and a corner followed by optical flow. Each fails in its own cases, so
 The last is a part of a mask that the user gave."""
 
 MOST_REGIONS = 8  # in a frame: the object is among the strongest few
+MOST_PARTS = 2  # of a region, in each way: the object, and a hand or a shadow that touches it
 LEAST_CHANGE = 7  # grey levels: compression changes a still pixel by less
 NOISE_FACTOR = 2.2  # times the change that four pixels in five stay under: noise seldom passes this
 EDGE_SHIMMER = 0.2  # of an edge's contrast: compression and the least shake change it by this much
 SPECK = 25  # pixels of bounding box: a smaller region has no parts to tell apart
 STRONG_LEVEL = 0.42  # of a region's peak: its strong part lies above this
-
-Box = tuple[slice, slice]
 
 
 class Blob(NamedTuple):
@@ -49,35 +48,35 @@ def _largest_channel(picture: np.ndarray) -> np.ndarray:
     return cv2.max(cv2.max(red, green), blue)
 
 
-def _largest_parts(mask: np.ndarray, count: int) -> Iterator[tuple[Box, np.ndarray]]:
-    """The largest connected parts of a uint8 mask, each as its bounding box and its own mask within that."""
-    total, labels = cv2.connectedComponents(mask)
-    ranked = list(range(1, total))
-    if len(ranked) > 1:
-        ranked.sort(key=np.bincount(labels[mask > 0]).item, reverse=True)
-    for label in ranked[:count]:
-        part = (labels == label).view(np.uint8)
-        box = _bounding_box(part)
-        yield box, part[box]
+def _strongest_regions(changed: np.ndarray, change: np.ndarray) -> list[Region]:
+    """The regions of a uint8 mask over which the `change` is strongest, with their holes filled."""
+    closed, found = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, None), []
+    for contour in cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, width, height = cv2.boundingRect(contour)
+        if 2 < width * height < change.size / 2:
+            box = np.s_[top : top + height, left : left + width]
+            found.append((cv2.norm(change[box], cv2.NORM_L2, closed[box]), contour, left, top, (height, width)))
+    regions = []
+    for _, contour, left, top, shape in sorted(found, key=lambda one: -one[0])[:MOST_REGIONS]:
+        mask = cv2.drawContours(np.zeros(shape, np.uint8), [contour], -1, 1, cv2.FILLED, offset=(-left, -top))
+        regions.append(Region(left, top, mask.view(bool)))
+    return regions
 
 
-def _bounding_box(shape: np.ndarray) -> Box:
-    """The rows and columns that hold a mask or a contour."""
-    left, top, width, height = cv2.boundingRect(shape)
-    return np.s_[top : top + height, left : left + width]
-
-
-def _geometry(box: Box, part: np.ndarray, weights: np.ndarray) -> tuple[float, ...]:
-    """The centre of mass of weights within a box, and the width, height and area of the part that they cover."""
-    moments = cv2.moments(weights.astype(float))  # in single precision, two columns would pass for a contour
-    x, y = moments["m10"] / moments["m00"] + 0.5, moments["m01"] / moments["m00"] + 0.5
-    return box[1].start + x, box[0].start + y, part.shape[1], part.shape[0], cv2.countNonZero(part)
+def _blobs(columns: np.ndarray) -> list[Blob]:
+    """A blob for each column of numbers (10, B)."""
+    return list(map(Blob._make, columns.T.tolist()))
 
 
 def mask_blobs(frame: np.ndarray, mask: np.ndarray) -> list[Blob]:
-    """The largest parts of a mask that the user gave."""
-    parts = _largest_parts(mask, MOST_REGIONS)
-    return [Blob._make([*_geometry(box, part, part), 255, 1, *cv2.mean(frame[box], part)[:3]]) for box, part in parts]
+    """The largest parts of a mask that the user gave. They count as solid, and as having the full contrast."""
+    if not mask.any():
+        return []
+    pixels = Pixels([Region(0, 0, mask > 0)])
+    parts = Parts(pixels, np.ones((1, len(pixels.rows))))
+    contrast_and_solidity = np.tile([[255], [1]], len(parts.areas))
+    numbers = np.vstack([parts.geometry(), contrast_and_solidity, parts.means(pixels.of(frame).T.astype(float))])
+    return _blobs(numbers[:, parts.largest(MOST_REGIONS)])
 
 
 class BlobDetector:
@@ -101,34 +100,28 @@ class BlobDetector:
         frame = _smooth(frame)
         background, change = self._compare(frame)
         changed = cv2.compare(change, self._limit, cv2.CMP_GT)
-        closed = cv2.morphologyEx(changed, cv2.MORPH_CLOSE, None)
-        regions = []
-        for contour in cv2.findContours(closed, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-            box = _bounding_box(contour)
-            if 2 < closed[box].size < change.size / 2:
-                regions.append((cv2.norm(change[box], cv2.NORM_L2, closed[box]), contour, box))
-        found: list[list[Blob]] = [[], [], []]
-        for _, contour, box in sorted(regions, key=lambda region: -region[0])[:MOST_REGIONS]:
-            corner = (box[1].start, box[0].start)
-            region = cv2.drawContours(np.zeros_like(closed[box]), [contour - corner], -1, 1, cv2.FILLED)
-            for kind, blob in self._split(frame[box], background[box], change[box] * region, region):
-                found[kind].append(blob._replace(x=blob.x + corner[0], y=blob.y + corner[1]))
-        return found, changed
+        if not (regions := _strongest_regions(changed, change)):
+            return [[], [], []], changed
+        pixels = Pixels(regions)
+        return self._split(pixels, pixels.of(frame), pixels.of(background), pixels.of(change)), changed
 
-    def _split(
-        self, frame: np.ndarray, background: np.ndarray, change: np.ndarray, region: np.ndarray
-    ) -> Iterator[tuple[int, Blob]]:
-        """The blobs in one region, each with the way in which it was found."""
-        change = change.astype(np.float32)
-        solid, peak = unshadowed(frame, background) * region, change.max()
-        weights = {THICK: thick_parts(region > 0) * change.clip(self.threshold, peak / 2 + self.threshold)}
-        if region.size >= SPECK:
-            weights[STRONG] = change - STRONG_LEVEL * peak
-            weights[UNSHADOWED] = (solid > self.threshold) * (solid - STRONG_LEVEL * solid.max())
-        for kind, weight in weights.items():
-            for box, part in _largest_parts((weight > 0).view(np.uint8), 2):
-                contrast, unevenness = (value.item() for value in cv2.meanStdDev(change[box], mask=part))
-                # A shadow only dims what lies under it, and does so evenly.
-                solidity = min((cv2.mean(solid[box], part)[0] + 0.3 * unevenness) / max(contrast, 1), 1)
-                geometry, colour = _geometry(box, part, weight[box] * part), cv2.mean(frame[box], part)[:3]
-                yield kind, Blob._make([*geometry, contrast, solidity, *colour])
+    def _weights(self, pixels: Pixels, change: np.ndarray, solid: np.ndarray) -> np.ndarray:
+        """How much (3, N) each pixel counts in each way of finding a blob. A speck is found in the first way alone."""
+        thick = np.concatenate([thick_parts(region.mask)[region.mask] for region in pixels.regions])
+        has_parts = np.array([region.mask.size >= SPECK for region in pixels.regions])[pixels.owners]
+        peaks, weights = pixels.peaks(change), np.empty((3, len(change)), np.float32)
+        weights[THICK] = thick * change.clip(self.threshold, peaks / 2 + self.threshold)
+        weights[STRONG] = has_parts * (change - STRONG_LEVEL * peaks)
+        weights[UNSHADOWED] = (has_parts & (solid > self.threshold)) * (solid - STRONG_LEVEL * pixels.peaks(solid))
+        return weights
+
+    def _split(self, pixels: Pixels, colours: np.ndarray, behind: np.ndarray, change: np.ndarray) -> list[list[Blob]]:
+        """The blobs of each way, from the pixels' `colours` (N, 3), those `behind` them, and their `change` (N,)."""
+        change, solid = change.astype(np.float32), unshadowed(colours, behind)
+        parts = Parts(pixels, self._weights(pixels, change, solid))
+        contrast, square, mean_solid, *colour = parts.means(np.array([change, change**2, solid, *colours.T]))
+        unevenness = np.sqrt(np.maximum(square - contrast**2, 0))
+        # A shadow only dims what lies under it, and does so evenly.
+        solidity = np.minimum((mean_solid + 0.3 * unevenness) / np.maximum(contrast, 1), 1)
+        numbers, kept = np.vstack([parts.geometry(), contrast, solidity, *colour]), parts.largest(MOST_PARTS)
+        return [_blobs(numbers[:, kept[parts.ways[kept] == kind]]) for kind in (THICK, STRONG, UNSHADOWED)]
