@@ -4,10 +4,12 @@ The model is a soft-edged disc, smeared along its velocity. Away from the pictur
 sphere's outline outwards, so the radius is that across the stretch.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from harness.support.threads import in_threads
 from harness.vision.matte import unmix
 from harness.vision.patches import Patches, pixel_centres
 
@@ -19,6 +21,7 @@ MODEL_ERROR = 0.05  # of a pixel's area: the disc model is no better, however cl
 LONGEST_STEP = 0.7  # pixels
 SECTORS = 24  # of the outline, in each of which its shape is compared with a circle
 LEAST_SEEN = 0.4  # of the outline: a shorter arc does not fix a centre and a radius
+BATCH = 50  # patches, which are enough to show the object's colours and still fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -32,13 +35,22 @@ class Outline:
     deviation: float
 
 
+@dataclass(frozen=True)
 class _Discs:
-    """The discs (T, 3) of x, y and radius in each patch, and the `shared` numbers that draw them."""
+    """The `discs` (T, 3) of x, y and radius in each patch, and the `shared` numbers that draw them.
 
-    def __init__(self, patches: Patches, positions: np.ndarray, velocities: np.ndarray, radius: float) -> None:
-        self.discs, self.shared = np.c_[positions, np.full(len(positions), radius)], SHARED_START
-        self.velocities, self.pixels = velocities, pixel_centres(patches.size)
-        self.off_axis = (patches.to_picture(positions) - patches.picture_size / 2) / patches.picture_size.max()
+    `velocities` (T, 2) are in pixels a frame. `off_axis` (T, 2) are their places in the picture, from its centre and
+    as shares of its size. `pixels` (h, w, 2) are the centres of a patch's pixels.
+    """
+
+    discs: np.ndarray
+    shared: np.ndarray
+    velocities: np.ndarray
+    off_axis: np.ndarray
+    pixels: np.ndarray
+
+    def __getitem__(self, rows: slice) -> "_Discs":
+        return replace(self, discs=self.discs[rows], velocities=self.velocities[rows], off_axis=self.off_axis[rows])
 
     def _by_frame(self) -> np.ndarray:
         """The discs, their velocities and their places in the picture, as rows (7, T)."""
@@ -71,52 +83,73 @@ class _Discs:
         slopes = (pull * right, pull * down, edge, pull * along, edge * (reach - radius) / softness, pull * outward / 2)
         return coverage.mean(axis=0), np.array([slope.mean(axis=0) for slope in slopes])
 
-    def step(self, frames: np.ndarray, slopes: np.ndarray, errors: np.ndarray, weights: np.ndarray) -> None:
-        """One damped Gauss-Newton step of all discs and the shared numbers together. `frames` (N,) are in order."""
-        roots = np.sqrt(weights)
-        columns = np.vstack([slopes * roots, errors * roots])
-        by_frame = np.split(columns, np.searchsorted(frames, np.arange(1, len(self.discs))), axis=1)
-        products = np.array([one @ one.T for one in by_frame])
+    def stepped(self, products: np.ndarray) -> "_Discs":
+        """All discs and the shared numbers after one damped Gauss-Newton step, from `_Edge.products` (T, 7, 7)."""
         # Each disc is solved for in terms of the shared numbers, which leaves three equations for those.
         own = np.linalg.solve(products[:, :3, :3] + np.eye(3), products[:, :3, 3:])
         reduced = (products[:, 3:6, 3:] - products[:, 3:6, :3] @ own).sum(axis=0)
         shared = np.linalg.solve(reduced[:, :3] + np.eye(3), reduced[:, 3])
-        self.discs = self.discs + (own[..., 3] - own[..., :3] @ shared).clip(-LONGEST_STEP, LONGEST_STEP)
-        self.shared = np.clip(self.shared + shared, SHARED_LOW, SHARED_HIGH)
+        moves = (own[..., 3] - own[..., :3] @ shared).clip(-LONGEST_STEP, LONGEST_STEP)
+        return replace(self, discs=self.discs + moves, shared=np.clip(self.shared + shared, SHARED_LOW, SHARED_HIGH))
 
 
-def _deviation(offsets: np.ndarray, errors: np.ndarray, steepness: np.ndarray, trust: np.ndarray) -> float:
-    """How far the edge lies from the outline, in pixels, on average over all frames, so that noise cancels."""
-    sectors = (np.arctan2(*offsets.T) * SECTORS / (2 * np.pi) % SECTORS).astype(int)
-    weights = trust * steepness
-    return float(
-        np.median(np.abs(np.bincount(sectors, weights * errors) / (np.bincount(sectors, weights * steepness) + 1e-9)))
-    )
+class _Edge:
+    """The N pixels along the discs of a `model` in some `rows` of the patches, with the object's `shares` of them.
+
+    They lie at `points` (N, 2) of the patches `frames` (N,), which are counted within those rows and are in order.
+    """
+
+    def __init__(self, patches: Patches, model: _Discs, rows: slice) -> None:
+        self.rows, self._model = rows, model
+        patches, model = patches[rows], model[rows]
+        inside, outside = model.regions()
+        edge = ~inside & ~outside
+        self.frames, down, right = np.nonzero(edge)
+        self.points, self._visible, self._clear = model.pixels[down, right], patches.visible[edge], patches.clear
+        self._drawn = model.draw(self.frames, self.points)
+        regions = (inside & patches.visible, edge, outside & patches.visible)
+        self.shares, precision = unmix(patches.pictures, patches.backgrounds, *regions, self._drawn[0])
+        self._trust = self._visible / (1 / precision + MODEL_ERROR**2)
+
+    def _errors(self, model: _Discs) -> tuple[np.ndarray, np.ndarray]:
+        """What a model leaves (N,) of the shares, and the slopes (6, N) of its coverage."""
+        coverage, slopes = self._drawn if model is self._model else model[self.rows].draw(self.frames, self.points)
+        return self.shares - coverage, slopes
+
+    def products(self, model: _Discs) -> np.ndarray:
+        """For each patch (T, 7, 7), the robustly weighted products of a model's six slopes and its errors."""
+        errors, slopes = self._errors(model)
+        roots = np.sqrt(self._trust / (1 + self._trust * errors**2 / 9))
+        columns = np.vstack([slopes * roots, errors * roots])
+        by_frame = np.split(columns, np.searchsorted(self.frames, np.arange(1, len(self._clear))), axis=1)
+        return np.array([one @ one.T for one in by_frame])
+
+    def judge(self, model: _Discs) -> tuple[np.ndarray, np.ndarray]:
+        """The length (T,) of each outline that agrees with a model, and two sums (2, SECTORS) over the clear patches.
+
+        In each sector, the first sum over the second is how far the edge lies from the outline, in pixels.
+        """
+        errors, slopes = self._errors(model)
+        steepness, offsets = slopes[2], self.points - model.discs[self.rows][self.frames, :2]
+        agreeing = np.bincount(self.frames, steepness * self._visible * (np.abs(errors) < 0.3), len(self._clear))
+        sectors = np.floor(np.arctan2(*offsets.T) * SECTORS / (2 * np.pi)).astype(int) % SECTORS
+        weights = self._trust * self._clear[self.frames] * steepness
+        return agreeing, np.array([np.bincount(sectors, weights * one, SECTORS) for one in (errors, steepness)])
 
 
 def fit_outline(patches: Patches, positions: np.ndarray, velocities: np.ndarray, radius: float) -> Outline:
     """The outline in each patch, from rough positions (T, 2), velocities (T, 2) in pixels a frame, and a radius."""
-    model = _Discs(patches, positions, velocities, radius)
+    off_axis = (patches.to_picture(positions) - patches.picture_size / 2) / patches.picture_size.max()
+    discs = np.c_[positions, np.full(len(positions), radius)]
+    model = _Discs(discs, SHARED_START, velocities, off_axis, pixel_centres(patches.size))
     for _ in range(ROUNDS):
-        inside, outside = model.regions()
-        edge = ~inside & ~outside
-        frames, rows, columns = np.nonzero(edge)
-        points, visible = model.pixels[rows, columns], patches.visible[edge]
-        coverage, slopes = model.draw(frames, points)
-        regions = (inside & patches.visible, edge, outside & patches.visible)
-        shares, precision = unmix(patches.pictures, patches.backgrounds, *regions, coverage)
-        trust = visible / (1 / precision + MODEL_ERROR**2)
-        for step in range(STEPS):
-            if step:
-                coverage, slopes = model.draw(frames, points)
-            errors = shares - coverage
-            model.step(frames, slopes, errors, trust / (1 + trust * errors**2 / 9))
-    coverage, slopes = model.draw(frames, points)
-    deviation = _deviation(
-        points - model.discs[frames, :2], shares - coverage, slopes[2], trust * patches.clear[frames]
-    )
-    agreeing = np.bincount(frames, slopes[2] * visible * (np.abs(shares - coverage) < 0.3), len(positions))
-    discs = np.where((agreeing > LEAST_SEEN * 2 * np.pi * radius)[:, None], model.discs, np.nan)
+        edges = list(in_threads(partial(_Edge, patches, model), patches.batches(BATCH)))
+        for _ in range(STEPS):
+            products = in_threads(partial(_Edge.products, model=model), edges)
+            model = model.stepped(np.concatenate(list(products)))
+    agreeing, sums = zip(*in_threads(partial(_Edge.judge, model=model), edges), strict=True)
+    misses, weights = np.sum(sums, axis=0)
+    discs = np.where((np.concatenate(agreeing) > LEAST_SEEN * 2 * np.pi * radius)[:, None], model.discs, np.nan)
     # Perspective also puts the middle of a sphere's outline slightly outside the picture of its centre.
-    shift = model.shared[2] * discs[:, 2:] ** 2 * model.off_axis * patches.step / patches.picture_size.max()
-    return Outline(discs[:, :2] - shift, discs[:, 2], deviation)
+    shift = model.shared[2] * discs[:, 2:] ** 2 * off_axis * patches.step / patches.picture_size.max()
+    return Outline(discs[:, :2] - shift, discs[:, 2], float(np.median(np.abs(misses / (weights + 1e-9)))))

@@ -64,6 +64,11 @@ class Patches:
         pictures, backgrounds, visible, clear, corners = (stack[rows] for stack in stacks)
         return Patches(pictures, backgrounds, visible, clear, corners, self.step, self.picture_size)
 
+    def batches(self, size: int) -> list[slice]:
+        """Runs of at most about `size` patches, all of about one length."""
+        parts = np.array_split(np.arange(len(self.clear)), 1 + len(self.clear) // size)
+        return [slice(part[0], part[-1] + 1) for part in parts]
+
     def around(self, positions: np.ndarray, reach: np.ndarray) -> "Patches":
         """Smaller patches, which extend `reach` (x, y) of their own pixels from positions (T, 2) of the picture."""
         width, height = size = np.minimum(np.ceil(2 * reach).astype(int), self.size)

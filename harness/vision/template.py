@@ -162,7 +162,7 @@ def _learn(patches: Patches, placements: np.ndarray, size: np.ndarray) -> Templa
 
 
 def _fit(
-    template: Template, patches: Patches, placements: np.ndarray, reach: int, rows: np.ndarray
+    template: Template, patches: Patches, placements: np.ndarray, reach: int, rows: slice
 ) -> tuple[np.ndarray, ...]:
     """For some rows of the patches: the best placements, which of them were in reach, their costs and contrasts."""
     patches = patches[rows]
@@ -195,8 +195,7 @@ def match_template(patches: Patches, placements: np.ndarray, size: np.ndarray, r
     template = _sharp_template(patches, placements, size, whole_reach) if patches.clear.any() else None
     if template is None:
         return None
-    batches = np.array_split(np.arange(len(placements)), 1 + len(placements) // BATCH)
-    fits = in_threads(partial(_fit, template, patches, placements, whole_reach), batches)
+    fits = in_threads(partial(_fit, template, patches, placements, whole_reach), patches.batches(BATCH))
     placements, found, costs, contrasts = map(np.concatenate, zip(*fits, strict=True))
     cost, contrast = np.median(costs[patches.clear]), np.median(contrasts[patches.clear])
     found &= costs < np.maximum(WORST_MATCH * cost, contrasts / 2)
