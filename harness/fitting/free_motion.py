@@ -9,7 +9,7 @@ from harness.fitting.checks import NoAnswer
 from harness.fitting.least_squares import Tracks, linearise_points, refine
 from harness.fitting.perspective import converted, fit_in_perspective, linear_posterior
 from harness.fitting.search import fit_tracks
-from harness.fitting.stretch import FEWEST_FREE_POINTS, extent_of, jitter
+from harness.fitting.stretch import FEWEST_FREE_POINTS, USUAL_POINTS, extent_of, jitter, thinning
 from harness.fitting.wobble import with_wobble
 from harness.physics.camera import Pinhole
 from harness.physics.regression import parabola
@@ -64,7 +64,8 @@ class _Track:
         form, count = system.measuring.form_for(self.times[span] - start, self.points[span])
         span = slice(span.start, span.start + count)
         track, view = self.part(span, start), view_of(form)
-        flat = fit_tracks(form, track, noise=None, starts=4, iterations=15).scenes
+        thinned = slice(span.start, span.stop, thinning(self.points[span], USUAL_POINTS))
+        flat = fit_tracks(form, self.part(thinned, start), noise=None, starts=4, iterations=15).scenes
         if not np.isfinite(flat).all():
             raise NoAnswer("the object is seen in too few frames")
         scene = fit_in_perspective(view, converted(flat, form, view), track).scenes[0]

@@ -6,7 +6,7 @@ videos may share constants.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,16 @@ FEWEST_FREEDOMS, MOST_FREEDOMS = 4, 60
 """How many independent errors a track is taken to hold. Those of a long track are correlated, so they count as few."""
 SETTLED = 1e-4
 """A fit ends when a step changes its cost by less than this share."""
+
+
+def _total(coordinates: np.ndarray) -> np.ndarray:
+    """The sums (...) of a few coordinates (..., D). NumPy's own sum is slow along so short an axis."""
+    return reduce(np.add, (coordinates[..., axis] for axis in range(coordinates.shape[-1])))
+
+
+def _finite(array: np.ndarray) -> np.ndarray:
+    """The array with 0 for whatever is not finite."""
+    return np.where(np.isfinite(array), array, 0.0)
 
 
 @dataclass(frozen=True)
@@ -43,11 +53,11 @@ class Tracks:
         return len(self.times)
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Tracks":
-        return replace(self, times=self.times[rows], positions=self.positions[rows])
+        return Tracks(self.times[rows], self.positions[rows], self.outlier, self.lasting_error)
 
     @property
     def seen(self) -> np.ndarray:
-        return np.isfinite(self.positions).all(axis=-1)
+        return np.isfinite(_total(self.positions))
 
     @property
     def points(self) -> np.ndarray:
@@ -68,8 +78,12 @@ class Tracks:
 
     def cost(self, poses: np.ndarray) -> np.ndarray:
         """The Cauchy loss of each track, (N,): the sum of squared errors, while they are small."""
-        squared = (self.errors(poses) ** 2).sum(axis=-1)
-        return np.nan_to_num(self.outlier**2 * np.log1p(squared / self.outlier**2).sum(axis=(1, 2)), nan=np.inf)
+        return self.loss(_total(self.errors(poses) ** 2))
+
+    def loss(self, squared_errors: np.ndarray) -> np.ndarray:
+        """`cost`, from the squared errors (N, T, K). It is infinite for a scene that has diverged."""
+        loss = self.outlier**2 * np.log1p(squared_errors / self.outlier**2).sum(axis=(1, 2))
+        return np.where(np.isnan(loss), np.inf, loss)
 
 
 def slopes_of(
@@ -80,8 +94,9 @@ def slopes_of(
     steps = 1e-6 * (np.abs(scenes) + 0.1)
     steps = np.where(scenes + steps > bounds(system)[1], -steps, steps)
     results = function(scenes[:, None] + np.eye(count + 1, count, -1) * steps[:, None])
-    changes = np.moveaxis(results[:, 1:] - results[:, :1], 1, -1)
-    return results[:, 0], changes / np.expand_dims(steps, tuple(range(1, changes.ndim - 1)))
+    changes = (results[:, 1:] - results[:, :1]).reshape(len(scenes), count, -1)
+    slopes = (changes / steps[..., None]).swapaxes(1, 2)
+    return results[:, 0], slopes.reshape(*results[:, 0].shape, count)
 
 
 def linearise(system: System, scenes: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -116,12 +131,20 @@ class Linear(NamedTuple):
 
 
 def weighted_problem(system: System, scenes: np.ndarray, tracks: Tracks) -> Linear:
-    poses, jacobian = linearise(system, scenes, tracks.times)
-    errors = tracks.errors(poses)
-    weights = tracks.seen / np.sqrt(1 + (errors**2).sum(axis=-1) / tracks.outlier**2)
-    weights = np.repeat(weights.reshape(len(scenes), -1), errors.shape[-1], axis=-1)
-    jacobian = np.nan_to_num(jacobian[..., tracks.columns, :].reshape(*weights.shape, -1) * weights[..., None])
-    return Linear(jacobian, np.nan_to_num(errors.reshape(weights.shape) * weights), weights, tracks.cost(poses))
+    """The fit of scenes (N, P) to their tracks, in which a point weighs less the farther it strays."""
+
+    def measured_columns(nudged: np.ndarray) -> np.ndarray:
+        return system.simulate(nudged, tracks.times[:, None]).take(tracks.columns, axis=-1)
+
+    positions, jacobian = slopes_of(measured_columns, system, scenes)
+    seen = tracks.seen
+    errors = np.where(seen[..., None], tracks.positions - positions, 0.0)
+    squared = _total(errors**2)
+    weights = (
+        (seen / np.sqrt(1 + squared / tracks.outlier**2)).reshape(len(scenes), -1).repeat(errors.shape[-1], axis=1)
+    )
+    jacobian = jacobian.reshape(*weights.shape, -1) * weights[..., None]
+    return Linear(_finite(jacobian), _finite(errors.reshape(weights.shape) * weights), weights, tracks.loss(squared))
 
 
 def freedoms(system: System, tracks: Tracks) -> np.ndarray:
@@ -143,7 +166,7 @@ def problem_with_priors(system: System, scenes: np.ndarray, tracks: Tracks) -> L
     track, count = weighted_problem(system, scenes, tracks), freedoms(system, tracks)
     deviations, slopes = linearise_priors(system, scenes)
     cost = track.cost + count * tracks.lasting_error**2
-    noise = np.sqrt(np.nan_to_num(cost, posinf=0) / count)[:, None]
+    noise = np.sqrt(_finite(cost) / count)[:, None]
     return Linear(
         jacobian=np.concatenate([track.jacobian, slopes * noise[..., None]], axis=1),
         errors=np.concatenate([track.errors, -deviations * noise], axis=1),
@@ -177,9 +200,8 @@ def bounds(system: System) -> tuple[np.ndarray, np.ndarray]:
     return np.array([q.low for q in system.quantities]), np.array([q.high for q in system.quantities])
 
 
-def _too_fast(system: System, scenes: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """Which scenes are not worth integrating, since they move faster than the frames can show."""
-    interval = np.median(np.diff(times, axis=-1), axis=-1)
+def _too_fast(system: System, scenes: np.ndarray, interval: np.ndarray) -> np.ndarray:
+    """Which scenes are not worth integrating, since they move faster than frames `interval` (N,) seconds apart show."""
     return ~(np.isfinite(scenes).all(axis=-1) & (system.rate(system.unpack(scenes)) * interval < np.pi))
 
 
@@ -198,19 +220,21 @@ def minimise(
     The first `forced` steps are taken even if they raise the cost, as a long step along a curved valley does.
     """
     low, high = bounds(system)
-    scenes = scenes.clip(low, high)
+    scenes, intervals = scenes.clip(low, high), np.median(np.diff(times, axis=-1), axis=-1)
     dampings, rows = np.full(len(scenes), damping), np.arange(len(scenes))
     jacobian, errors, _, cost = problem(scenes, rows)
     for iteration in range(iterations):
         if not len(rows):
             break
         now = scenes[rows]
-        pull = np.einsum("nmp,nm->np", jacobian[rows], errors[rows])
+        slopes = jacobian[rows]
+        pull = (errors[rows, None] @ slopes)[:, 0]
         at_bound = ((now <= low) & (pull < 0)) | ((now >= high) & (pull > 0))
-        slopes = jacobian[rows] * (free[rows] & ~at_bound)[:, None]
-        step = np.einsum("npq,nq->np", damped_inverse(slopes.swapaxes(1, 2) @ slopes, dampings[rows]), pull)
+        moving = free[rows] & ~at_bound
+        normal = slopes.swapaxes(1, 2) @ slopes * (moving[:, None] & moving[..., None])
+        step = np.einsum("npq,nq->np", damped_inverse(normal, dampings[rows]), pull)
         trial = (now + step).clip(low, high)
-        skipped = _too_fast(system, trial, times[rows])
+        skipped = _too_fast(system, trial, intervals[rows])
         there = problem(np.where(skipped[:, None], now, trial), rows)
         gained = np.where(skipped, -np.inf, cost[rows] - there.cost)
         better = gained > (-np.inf if iteration < forced else 0)
