@@ -1,4 +1,4 @@
-"""What a second process loads for `measure`, while the first tracks the object."""
+"""What a second process loads for `measure`, while the first loads its own code."""
 
 from importlib import import_module
 

@@ -4,29 +4,28 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 from harness.measure.close_ups import write_close_ups
 from harness.measure.overlay import Marks, write_overlay
 from harness.measure.plot import plot_fit
-from harness.measure.table import kinematic_columns, measured_table, pixel_columns, write_tables
+from harness.measure.table import Table, kinematic_columns, measured_table, pixel_columns, write_tables
 from harness.motion.options import Options
 from harness.motion.scale import scale_of
 from harness.motion.tracked import TrackedMotion
 from harness.physics.camera import to_plane
 
 
-def _table(motion: TrackedMotion, options: Options, index: int) -> pd.DataFrame:
+def _table(motion: TrackedMotion, options: Options, index: int) -> Table:
     """One object's track. In metres it lies in the plane of the motion, as the fitted camera sees that."""
     clip, rows, positions = motion.clip, motion.rows, motion.positions[:, index]
-    table = measured_table(clip, rows, positions)
-    fitted = motion.system.simulate(motion.scene, clip.times[table.index] - clip.times[rows[0]])[:, index, :2]
+    times = clip.times[rows[0] : rows[-1] + 1] - clip.times[rows[0]]
+    fitted = motion.system.simulate(motion.scene, times)[:, index, :2]
     if scale := scale_of(motion, options):
         in_plane = np.transpose(to_plane(np, motion.system.unpack(motion.scene), *positions.T))
         smoothed = kinematic_columns(clip, rows, in_plane, 1 / scale.metre, "m")
     else:
         smoothed = kinematic_columns(clip, rows, positions, clip.zoom, "px")
-    return table.assign(**pixel_columns("fit_", fitted * clip.zoom), **smoothed)
+    return measured_table(clip, rows, positions) | pixel_columns("fit_", fitted * clip.zoom) | smoothed
 
 
 def write_outputs(folder: Path, motion: TrackedMotion, options: Options, title: str, helper: Executor) -> None:

@@ -18,7 +18,6 @@ from harness.measure.notes import notes_on
 from harness.measure.outputs import write_outputs
 from harness.measure.result_page import write_result_page
 from harness.measure.scene import write_scene
-from harness.measure.tracks import frames_of, tracking_of
 from harness.measure.values import Estimate, estimate, reported_values, results_of
 from harness.motion.choice import likely_motions, possible_systems
 from harness.motion.follow import follow_footage
@@ -94,6 +93,9 @@ def _evaluate_likeliest(
 
 def _without_system(movers: Movers, folder: Path | None, reason: str) -> Measurement:
     """The result for a motion that no system fits. Its tracks are still written."""
+    # It needs pandas, which is slow to load.
+    from harness.measure.tracks import frames_of, tracking_of
+
     tracking = tracking_of(movers, folder)
     notes = [*tracking.notes, f"No system fits this motion: {reason}. Its track is all that was measured."]
     frames, scale = frames_of(tracking.objects[0]), tracking.pixels_per_metre

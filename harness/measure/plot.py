@@ -38,4 +38,4 @@ def plot_fit(
     axes["r"].set(xlabel="time (s)", ylabel="track − fit (px)")
     axes["r"].legend(ncols=2)
     figure.suptitle(title, parse_math=False)
-    figure.savefig(path, dpi=90)
+    figure.savefig(path, dpi=90, pil_kwargs={"compress_level": 2})

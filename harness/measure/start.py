@@ -8,29 +8,33 @@ from typing import Any
 from harness.measure.folder import MEASUREMENT, result_folder
 from harness.measure.helper import preload
 from harness.measure.measurement import Measurement
-from harness.motion.footage import read_footage
-from harness.motion.options import Options, parse_options
-from harness.physics import filmable_system
-from harness.video.decode import Recording
 
 
 def measure_with(
     helper: Executor, video: Path, system: str | None, out: Path | None, refine: bool, options: dict[str, Any]
 ) -> Measurement:
-    """`measure`, with the pixel fit and the plot left to `helper`."""
+    """`measure`, with the pixel fit and the plot left to `helper`.
+
+    The imports are late so that the helper starts first, and so that it does not load them with this package.
+    """
+    if out is not None or refine:
+        helper.submit(preload, out is not None, refine)
+    from harness.motion.footage import read_footage
+    from harness.motion.options import Options, parse_options
+    from harness.physics import filmable_system
+    from harness.video.decode import Recording
+
     named, given = None if system is None else filmable_system(system), Options(**parse_options(options))
     recording = Recording(video, given.capture_fps)
     if named is not None:
         given.check_system(named)
     with result_folder(out, MEASUREMENT) as folder:
-        # SciPy and pandas take about as long to load as a short clip takes to decode.
+        # SciPy takes about as long to load as a short clip takes to decode.
         with ThreadPoolExecutor(1) as thread:
             thread.submit(import_module, "harness.measure.pipeline")
             footage = read_footage(recording, given)
         from harness.measure.pipeline import measure_footage
 
-        if folder is not None or refine:
-            helper.submit(preload, folder is not None, refine)
         return measure_footage(footage, named, given, folder, helper, refine)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from harness.errors import Refusal
 from harness.measure.folder import TRACKS, result_folder
 from harness.measure.overlay import Marks, write_overlay
-from harness.measure.table import kinematic_columns, measured_table, track_file, write_tables
+from harness.measure.table import Table, kinematic_columns, measured_table, track_file, write_tables
 from harness.motion.footage import read_footage
 from harness.motion.lost import is_cut, lost
 from harness.motion.movers import Movers, find_movers
@@ -50,11 +50,11 @@ def frames_of(table: pd.DataFrame) -> tuple[int, int]:
     return int(table["frame"].iloc[0]), int(table["frame"].iloc[-1]) + 1
 
 
-def _table(movers: Movers, track: ObjectTrack, pixels_per_metre: float | None) -> pd.DataFrame:
+def _table(movers: Movers, track: ObjectTrack, pixels_per_metre: float | None) -> Table:
     clip, seen = movers.clip, np.isfinite(track.location.positions[:, 0])
     rows, positions = track.rows[seen], track.location.positions[seen]
     size, unit = (clip.zoom / pixels_per_metre, "m") if pixels_per_metre else (clip.zoom, "px")
-    return measured_table(clip, rows, positions).assign(**kinematic_columns(clip, rows, positions, size, unit))
+    return measured_table(clip, rows, positions) | kinematic_columns(clip, rows, positions, size, unit)
 
 
 def _draw(folder: Path, movers: Movers, tracks: list[ObjectTrack]) -> None:
@@ -72,11 +72,11 @@ def tracking_of(movers: Movers, folder: Path | None) -> Tracking:
     if all(is_cut(clip, track.location) for track in tracks):
         raise lost(clip)
     scale = flat_scale(clip, movers.options, tracks[0].location)
-    tables = [_table(movers, track, scale).reset_index(drop=True) for track in tracks]
+    tables = [_table(movers, track, scale) for track in tracks]
     if folder is not None:
         write_tables(folder, tables)
         _draw(folder, movers, tracks)
-    return Tracking(clip.recording.path.name, tables, scale, list(clip.source.notes))
+    return Tracking(clip.recording.path.name, list(map(pd.DataFrame, tables)), scale, list(clip.source.notes))
 
 
 def track(video: Path, out: Path | None, options: dict[str, Any]) -> Tracking:

@@ -1,6 +1,7 @@
 """The tracks of a system's objects, and what can be cut from their clip."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class TrackedMotion:
     def is_round(self) -> bool:
         return all(location.is_round for location in self.locations)
 
-    @property
+    @cached_property
     def fitted(self) -> np.ndarray:
         """The scene's positions (T, K, 2)."""
         return self.system.simulate(self.scene, self.times)[..., :2]
