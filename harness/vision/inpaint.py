@@ -1,7 +1,5 @@
 """Continue a picture into the pixels that an object never uncovers."""
 
-import itertools
-
 import numpy as np
 from scipy import linalg, ndimage
 from scipy.spatial.distance import cdist
@@ -11,7 +9,7 @@ from harness.video.mosaic import spread
 RING = 3
 MOST_RING_POINTS = 300
 # Correlation lengths, in pixels, along and across the surroundings' grain, and the share that is noise.
-KERNELS = list(itertools.product([(4, 4), (10, 10), (25, 25), (15, 5), (60, 3), (200, 1)], [1e-4, 3e-2]))
+LENGTHS, NOISES = [(4, 4), (10, 10), (25, 25), (15, 5), (60, 3), (200, 1)], [1e-4, 3e-2]
 
 
 def _matern(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -33,11 +31,13 @@ def _krige(picture: np.ndarray, known: np.ndarray, hole: np.ndarray) -> np.ndarr
     points, colours = np.argwhere(known)[some] @ grain, picture[known][some].astype(float)
     level = np.median(colours, axis=0)
     fits = []
-    for lengths, noise in KERNELS:
-        factor = linalg.cho_factor(_matern(points / lengths, points / lengths) + noise * np.eye(len(points)))
-        weights = linalg.cho_solve(factor, colours - level)
-        misfit = np.log((weights * (colours - level)).sum() + 1e-9) + 2 * np.log(np.diag(factor[0])).mean()
-        fits.append((misfit, lengths, weights))
+    for lengths in LENGTHS:
+        correlations = _matern(points / lengths, points / lengths)
+        for noise in NOISES:
+            factor = linalg.cho_factor(correlations + noise * np.eye(len(points)))
+            weights = linalg.cho_solve(factor, colours - level)
+            misfit = np.log((weights * (colours - level)).sum() + 1e-9) + 2 * np.log(np.diag(factor[0])).mean()
+            fits.append((misfit, lengths, weights))
     _, lengths, weights = min(fits, key=lambda fit: fit[0])
     blocks = np.array_split(np.argwhere(hole) @ grain, 1 + hole.sum() // 4096)
     return level + np.concatenate([_matern(block / lengths, points / lengths) @ weights for block in blocks])

@@ -46,6 +46,12 @@ def _solve(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return (adjugate * vectors).sum(axis=1) / (first * adjugate[0]).sum(axis=0)
 
 
+def sample_paint(frames: np.ndarray, inside: np.ndarray, edge: np.ndarray) -> np.ndarray:
+    """Colours (3, N) of the pixels (T, H, W) `inside` an object or, if it has none, of those on its `edge`."""
+    painted = np.flatnonzero(inside if inside.any() else edge)
+    return _at(frames, painted[:: 1 + len(painted) // PAINT_SAMPLES])
+
+
 def unmix(
     frames: np.ndarray,
     backgrounds: np.ndarray,
@@ -53,14 +59,15 @@ def unmix(
     edge: np.ndarray,
     outside: np.ndarray,
     expected: np.ndarray,
+    paint: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The object's share (N,) of the `edge` pixels (T, H, W), between those `inside` and `outside`, and its precision.
 
     Frames and backgrounds are floats (T, H, W, 3). The `expected` shares (N,) only weigh the errors. This is
-    generalised least squares, so a share rests on the mix of colours that paint, shading and shadow disturb least.
+    generalised least squares, so a share rests on the mix of colours that shading, shadow and the object's `paint`
+    (3, ·) disturb least.
     """
-    painted, pixels = np.flatnonzero(inside if inside.any() else edge), np.flatnonzero(edge)
-    paint = _at(frames, painted[:: 1 + len(painted) // PAINT_SAMPLES])
+    pixels = np.flatnonzero(edge)
     colour = _nearby_mean(map(cv2.copyTo, frames, inside.view(np.uint8)), inside, pixels, np.median(paint, axis=1))
     brightness, overlap = (dot(pictures, backgrounds) + SENSOR_NOISE**2 for pictures in (backgrounds, frames))
     usual = brightness.mean()
@@ -104,7 +111,9 @@ def matte(frames: np.ndarray, masks: np.ndarray, background: np.ndarray) -> np.n
         inside = masks & (contrast >= np.quantile(contrast[masks], 0.75))
     found, edge = masks.astype(np.float32), ~inside & ~outside
     expected = ndimage.uniform_filter(found, (1, 3, 3))[edge]
-    measured, precision = unmix(frames, backgrounds, inside, edge, outside, expected)
+    measured, precision = unmix(
+        frames, backgrounds, inside, edge, outside, expected, sample_paint(frames, inside, edge)
+    )
     found[edge] = np.where(precision > MASK_ERROR**-2, measured.clip(0, 1), found[edge])
     shares[windows] = found
     return shares

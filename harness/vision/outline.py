@@ -10,18 +10,19 @@ from functools import partial
 import numpy as np
 
 from harness.support.threads import in_threads
-from harness.vision.matte import unmix
+from harness.vision.matte import sample_paint, unmix
 from harness.vision.patches import Patches, pixel_centres
 
 INSTANTS = np.linspace(-0.4, 0.4, 5, dtype=np.float32)  # of the exposure time, at which the disc is drawn
 # What all frames share: the exposure time in frames, the edge's softness in pixels, and (width / focal length)².
 SHARED_START, SHARED_LOW, SHARED_HIGH = np.array([[0.3, 0.25, 0.0], [0.02, 0.15, 0.0], [1.0, 1.5, 3.0]])
-ROUNDS, STEPS = 4, 2  # of reading the matte along the outline, and of Gauss-Newton after each
+MOST_ROUNDS, STEPS = 4, 2  # of reading the matte along the outline, and of Gauss-Newton after each
 MODEL_ERROR = 0.05  # of a pixel's area: the disc model is no better, however clear the pixel
 LONGEST_STEP = 0.7  # pixels
 SECTORS = 24  # of the outline, in each of which its shape is compared with a circle
 LEAST_SEEN = 0.4  # of the outline: a shorter arc does not fix a centre and a radius
-BATCH = 50  # patches, which are enough to show the object's colours and still fit the processor's cache
+SETTLED = 0.01  # pixels: once a step moves nearly every disc by less, a further round changes nothing that counts
+BATCH = 50  # patches, which are worked on together and still fit the processor's cache
 
 
 @dataclass(frozen=True)
@@ -99,16 +100,15 @@ class _Edge:
     They lie at `points` (N, 2) of the patches `frames` (N,), which are counted within those rows and are in order.
     """
 
-    def __init__(self, patches: Patches, model: _Discs, rows: slice) -> None:
+    def __init__(self, patches: Patches, model: _Discs, regions: np.ndarray, paint: np.ndarray, rows: slice) -> None:
         self.rows, self._model = rows, model
         patches, model = patches[rows], model[rows]
-        inside, outside = model.regions()
-        edge = ~inside & ~outside
+        inside, edge, outside = regions[:, rows]
         self.frames, down, right = np.nonzero(edge)
         self.points, self._visible, self._clear = model.pixels[down, right], patches.visible[edge], patches.clear
         self._drawn = model.draw(self.frames, self.points)
-        regions = (inside & patches.visible, edge, outside & patches.visible)
-        self.shares, precision = unmix(patches.pictures, patches.backgrounds, *regions, self._drawn[0])
+        coverage = self._drawn[0]
+        self.shares, precision = unmix(patches.pictures, patches.backgrounds, inside, edge, outside, coverage, paint)
         self._trust = self._visible / (1 / precision + MODEL_ERROR**2)
 
     def _errors(self, model: _Discs) -> tuple[np.ndarray, np.ndarray]:
@@ -137,16 +137,26 @@ class _Edge:
         return agreeing, np.array([np.bincount(sectors, weights * one, SECTORS) for one in (errors, steepness)])
 
 
+def _edges(patches: Patches, model: _Discs) -> list[_Edge]:
+    """The pixels along the model's discs, in batches of patches."""
+    inside, outside = model.regions()
+    regions = np.array([inside & patches.visible, ~inside & ~outside, outside & patches.visible])
+    paint = sample_paint(patches.pictures, *regions[:2])
+    return list(in_threads(partial(_Edge, patches, model, regions, paint), patches.batches(BATCH)))
+
+
 def fit_outline(patches: Patches, positions: np.ndarray, velocities: np.ndarray, radius: float) -> Outline:
     """The outline in each patch, from rough positions (T, 2), velocities (T, 2) in pixels a frame, and a radius."""
     off_axis = (patches.to_picture(positions) - patches.picture_size / 2) / patches.picture_size.max()
     discs = np.c_[positions, np.full(len(positions), radius)]
     model = _Discs(discs, SHARED_START, velocities, off_axis, pixel_centres(patches.size))
-    for _ in range(ROUNDS):
-        edges = list(in_threads(partial(_Edge, patches, model), patches.batches(BATCH)))
+    for _ in range(MOST_ROUNDS):
+        edges = _edges(patches, model)
         for _ in range(STEPS):
             products = in_threads(partial(_Edge.products, model=model), edges)
-            model = model.stepped(np.concatenate(list(products)))
+            model, before = model.stepped(np.concatenate(list(products))), model
+        if np.quantile(np.abs(model.discs - before.discs).max(axis=1), 0.95) < SETTLED:
+            break
     agreeing, sums = zip(*in_threads(partial(_Edge.judge, model=model), edges), strict=True)
     misses, weights = np.sum(sums, axis=0)
     discs = np.where((np.concatenate(agreeing) > LEAST_SEEN * 2 * np.pi * radius)[:, None], model.discs, np.nan)

@@ -143,7 +143,11 @@ class Match:
 
     def scales(self) -> np.ndarray:
         """The object's relative size (T,). A flat face that moves in its plane has an area of one over depth cubed."""
-        deformed = self.template.polish(self.patches, self.placements, deform=True)
+
+        def polished(rows: slice) -> np.ndarray:
+            return self.template.polish(self.patches[rows], self.placements[rows], deform=True)
+
+        deformed = np.concatenate(list(in_threads(polished, self.patches.batches(BATCH))))
         return np.where(np.isfinite(self.positions[:, 0]), np.cbrt(np.linalg.det(deformed[:, :, :2])), np.nan)
 
 
