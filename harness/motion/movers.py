@@ -80,8 +80,8 @@ class Movers:
             if promise <= best_merit:
                 break
             to_beat = best_merit / candidate.plausibility
-            if len(self.systems) > 1 and best[1] and _one_object(candidate, best[0]):
-                # Another trail of this object is worth all the systems only if it suits the best one clearly better.
+            if best[1] and _one_object(candidate, best[0]):
+                # Another trail of this object, such as its highlight, counts only if it fits clearly better.
                 stretch = find_stretch(best[1][0][0], self.clip.times[candidate.rows], candidate.positions, to_beat)
                 if stretch is None or stretch.merit <= CLEARLY_BETTER * to_beat:
                     continue
