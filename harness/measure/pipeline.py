@@ -17,7 +17,6 @@ from harness.measure.measurement import Measurement
 from harness.measure.notes import notes_on
 from harness.measure.outputs import write_outputs
 from harness.measure.result_page import write_result_page
-from harness.measure.scene import write_scene
 from harness.measure.values import Estimate, estimate, reported_values, results_of
 from harness.motion.choice import likely_motions, possible_systems
 from harness.motion.follow import follow_footage
@@ -83,11 +82,11 @@ def evaluate(
 
 def _evaluate_likeliest(
     movers: Movers, systems: list[System], refiner: Executor | None
-) -> tuple[System, Measurement, TrackedMotion]:
+) -> tuple[Measurement, TrackedMotion]:
     """The likeliest system whose main value the clip determines. A slide with no clear acceleration, say, gives way."""
     for system, motion in likely_motions(movers, systems):
         with suppress(Undetermined):
-            return system, *evaluate(motion, system, movers.options, refiner)
+            return evaluate(motion, system, movers.options, refiner)
     raise NoAnswer("it is too short to determine the values of the closest one")
 
 
@@ -110,14 +109,13 @@ def _measure_into(
         systems = possible_systems(options)
         movers = find_movers(footage, options, systems)
         try:
-            system, measurement, motion = _evaluate_likeliest(movers, systems, refiner)
+            measurement, motion = _evaluate_likeliest(movers, systems, refiner)
         except NoAnswer as error:
             return _without_system(movers, folder, str(error))
     else:
         measurement, motion = evaluate(follow_footage(footage, system, options), system, options, refiner)
     if folder is not None:
-        write_outputs(folder, motion, options, f"{system.name} in {measurement.video}", helper)
-        write_scene(folder, motion, measurement, options)
+        write_outputs(folder, motion, measurement, options, helper)
     return measurement
 
 
