@@ -7,7 +7,7 @@ from scipy import ndimage
 
 from benchmarks.filming import save
 from harness.fitting.stretch import find_stretch
-from harness.motion.candidates import gather
+from harness.motion.candidates import gather, ranked
 from harness.motion.clip import StabilisedClip
 from harness.motion.extend import extend_stretch
 from harness.motion.objects import track_objects
@@ -15,10 +15,11 @@ from harness.physics import filmable_system, get_system
 from harness.video.clip import Clip
 from harness.video.decode import Recording
 from harness.vision.background import estimate_background
-from harness.vision.blobs import THICK
+from harness.vision.blobs import THICK, UNSHADOWED
 from harness.vision.candidate import Candidate
 from harness.vision.foreground import find_masks
 from harness.vision.panorama import mapped
+from harness.vision.parts import Parts, Pixels, Region
 from harness.vision.stabilise import Stabiliser, steady
 from harness.vision.subpixel import locate_precisely
 
@@ -154,3 +155,25 @@ def test_shake_and_flicker_are_taken_out():
     shaken = [ndimage.shift(wall(63, 54), [*random.normal(0, 0.7, 2), 0], mode="nearest") for _ in range(8)]
     frames = steady(noisy(shaken * random.uniform(0.8, 1.2, (8, 1, 1, 1)))[None])[0][0]
     assert np.abs(frames - estimate_background(frames))[:, 3:-3, 3:-3].mean() == pytest.approx(1.3, abs=0.5)
+
+
+def test_the_parts_of_several_regions_are_measured_apart_and_ranked_by_area():
+    picture = np.zeros((20, 30))
+    picture[2:4, 3:6], picture[2:6, 8:10], picture[5, 3], picture[12:15, 20] = 1, 2, 1, [1, 1, 4]
+    pixels = Pixels([Region(3, 2, np.ones((4, 7), bool)), Region(20, 12, np.ones((3, 1), bool))])
+    values = pixels.of(picture)
+    parts = Parts(pixels, np.array([values, values - 1]))
+    kept = parts.largest(2)
+    assert parts.ways[kept].tolist() == [0, 0, 0, 1, 1]
+    expected = [[9, 4, 2, 4, 8], [4.5, 3, 3, 2, 6], [20.5, 14, 1, 3, 3], [9, 4, 2, 4, 8], [20.5, 14.5, 1, 1, 1]]
+    np.testing.assert_allclose(parts.geometry()[:, kept].T, expected)
+    np.testing.assert_allclose(parts.means(values[None])[0, kept], [2, 1, 2, 2, 4])
+
+
+def test_a_trail_with_its_shadow_gives_way_to_the_object_alone_unless_that_is_soon_lost():
+    rows = np.arange(40)
+    path = np.c_[5 * rows, rows**2 / 20]
+    shadowed = Candidate(THICK, rows, np.c_[path + 5, np.tile([20, 20, 300, 80, 1, 200, 90, 20], (40, 1))])
+    alone = Candidate(UNSHADOWED, rows, np.c_[path, np.tile([10, 10, 80, 80, 1, 200, 90, 20], (40, 1))])
+    assert [one for _, one in ranked([shadowed, alone], rows / 30)] == [alone]
+    assert ranked([shadowed, alone[:20]], rows / 30)[0][1] is shadowed

@@ -36,12 +36,13 @@ def changed_trails(
     """The trails of what differs from the background, found in each of the ways. The camera's picture has `size`."""
     detector, corners = BlobDetector(background, samples), CornerLinker()
     linkers = [BlobLinker(kind, LONGEST_JUMP * max(size)) for kind in (THICK, STRONG, UNSHADOWED)]
-    # One thread detects while this one links. Both need Python's lock so often that a third would only wait.
-    detected = in_threads(lambda frame: (frame, *detector.detect(frame)), frames, threads=1)
-    for index, (frame, blobs, changed) in enumerate(detected):
+    # Another thread does the work on whole pictures. The rest needs Python's lock too often to be shared out.
+    comparisons = in_threads(lambda frame: (frame, detector.compare(frame)), frames, threads=1)
+    for index, (frame, compared) in enumerate(comparisons):
+        blobs = detector.blobs(compared)
         for linker in linkers:
             linker.add(index, blobs[linker.kind])
-        corners.add(index, frame, changed, blobs[THICK])
+        corners.add(index, frame, compared.changed, blobs[THICK])
     return corners.ended + corners.live + [trail for one in linkers for trail in one.ended + one.live]
 
 
@@ -72,18 +73,30 @@ def _uncut(candidate: Candidate, size: tuple[int, ...]) -> Candidate:
     return candidate[~at_edge | (areas >= WHOLE_AREA * np.median(areas)) | (candidate.kind == CORNER)]
 
 
-def _promise(candidate: Candidate, clip: StabilisedClip) -> float:
-    """The most merit that a stretch of the candidate could reach."""
-    times, positions = clip.times[candidate.rows], candidate.positions
+def _promise(candidate: Candidate, times: np.ndarray) -> float:
+    """The most merit that a stretch of the candidate could reach, if the rows have these `times`."""
+    positions = candidate.positions
     best_closeness = closeness(extent_of(positions), jitter(positions))
-    return float(travel_of(times, positions)[-1] * best_closeness * candidate.plausibility)
+    return float(travel_of(times[candidate.rows], positions)[-1] * best_closeness * candidate.plausibility)
 
 
-def ranked(candidates: list[Candidate], clip: StabilisedClip) -> list[tuple[float, Candidate]]:
-    """The candidates that are no shadow of another, each with its promise, the most promising first."""
-    pairs = sorted(((_promise(one, clip), one) for one in candidates), key=lambda pair: -pair[0])
-    likely = [one for _, one in pairs[:MOST_COMPARED]]
-    shadows = [one for one in likely if any(one.is_shadow_of(other) for other in likely)]
+def _by_promise(candidates: list[Candidate], times: np.ndarray) -> list[tuple[float, Candidate]]:
+    return sorted(((_promise(one, times), one) for one in candidates), key=lambda pair: -pair[0])
+
+
+def ranked(candidates: list[Candidate], times: np.ndarray) -> list[tuple[float, Candidate]]:
+    """The candidates, each with its promise, the most promising first. The rows have these `times` (T,).
+
+    A shadow is left out, and so is an object with its shadow if the object alone is about as promising.
+    """
+    pairs = _by_promise(candidates, times)
+    likely = pairs[:MOST_COMPARED]
+    shadows = {
+        one
+        for promise, one in likely
+        for rival, other in likely
+        if one.is_shadow_of(other) or (rival >= AS_PROMISING * promise and one.is_shadowed(other))
+    }
     return [pair for pair in pairs if pair[1] not in shadows]
 
 
@@ -91,7 +104,7 @@ def shortlist(
     candidates: list[Candidate], clip: StabilisedClip, point: np.ndarray | None
 ) -> list[tuple[float, Candidate]]:
     """The distinct candidates most worth fitting, each with its promise."""
-    ordered = [candidate for _, candidate in ranked(candidates, clip)]
+    ordered = [candidate for _, candidate in ranked(candidates, clip.times)]
     kept: list[Candidate] = []
     for candidate in ordered:
         if point is not None and not candidate.passes(point, POINT_SLACK * max(clip.size)):
@@ -101,10 +114,4 @@ def shortlist(
             kept.append(rejoined(candidate, ordered[:MOST_COMPARED]))
         if len(kept) == MOST_TRIED:
             break
-    pairs = sorted(((_promise(candidate, clip), candidate) for candidate in kept), key=lambda pair: -pair[0])
-    return [pair for pair in pairs if not _found_without_shadow(*pair, pairs)]
-
-
-def _found_without_shadow(promise: float, candidate: Candidate, pairs: list[tuple[float, Candidate]]) -> bool:
-    """Whether the candidate includes a shadow, and one that is about as promising is the object alone."""
-    return any(rival >= AS_PROMISING * promise and candidate.is_shadowed(other) for rival, other in pairs)
+    return _by_promise(kept, clip.times)

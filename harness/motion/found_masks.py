@@ -5,8 +5,7 @@ import numpy as np
 
 from harness.fitting.least_squares import Tracks
 from harness.fitting.search import fit_tracks
-from harness.fitting.stretch import extent_of
-from harness.motion.candidates import MOST_TRIED, changed_trails, travelling
+from harness.motion.candidates import MOST_TRIED, changed_trails, ranked, travelling
 from harness.physics.system import System
 from harness.vision.candidate import Candidate, rejoined
 from harness.vision.exposure import correct_exposure
@@ -31,13 +30,11 @@ def _is_one_thing(centres: np.ndarray) -> bool:
     return bool(steps.max() <= JUMP_STEPS * np.quantile(steps, 0.25) + JUMP_PIXELS)
 
 
-def _movers(frames: np.ndarray, background: np.ndarray) -> list[Candidate]:
-    """The things that travel farthest in frames (T, H, W, 3), and are no shadows."""
+def _movers(frames: np.ndarray, times: np.ndarray, background: np.ndarray) -> list[Candidate]:
+    """The most promising trails in frames (T, H, W, 3) at times (T,)."""
     trails = changed_trails(frames, background.astype(np.uint8), frames, frames.shape[1:3])
     found = travelling([Candidate(trail.kind, np.array(trail.rows), np.array(trail.blobs)) for trail in trails])
-    found = sorted(found, key=lambda one: -len(one.rows) * extent_of(one.positions) * one.plausibility)
-    solid = [one for one in found[:MOST_TRIED] if not any(one.is_shadow_of(other) for other in found)]
-    return [rejoined(one, found) for one in solid]
+    return [rejoined(one, found) for _, one in ranked(found, times)[:MOST_TRIED]]
 
 
 def _unexplained(system: System, times: np.ndarray, paths: np.ndarray) -> np.ndarray:
@@ -55,12 +52,14 @@ def followed_masks(
 
     If those do not keep to one thing, everything that moves is followed, and the equation picks among the trails.
     """
+    if background is None:
+        frames = correct_exposure(frames)
+        background = find_background(frames, system)
     masks = find_masks(frames, system, background)
     centres = centre_of_mass(masks)
     if system.objects > 1 or system.cue or _is_one_thing(centres):
         return masks
-    frames = correct_exposure(frames)
-    movers = _movers(frames, find_background(frames, system) if background is None else background)
+    movers = _movers(frames, times, background)
     paths = np.full((len(movers), *centres.shape), np.nan)
     for path, mover in zip(paths, movers, strict=True):
         path[mover.rows] = mover.positions

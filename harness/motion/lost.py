@@ -29,7 +29,7 @@ def is_cut(clip: StabilisedClip, location: Location) -> bool:
 def why_lost(clip: StabilisedClip) -> str:
     """The cause, as a clause, by what changes most in a few of the frames. It is empty if those show no cause."""
     detector = BlobDetector(clip.panorama, clip.samples)
-    blobs = (detector.detect(sample)[0][THICK] for sample in clip.samples)
+    blobs = (detector.blobs(detector.compare(sample))[THICK] for sample in clip.samples)
     largest = [max(found, key=lambda blob: blob.area) for found in blobs if found]
     boxes = np.array([(blob.x, blob.y, blob.width, blob.height) for blob in largest if blob.area >= SMALLEST_MOVER])
     if not len(boxes):

@@ -117,7 +117,7 @@ def _untangled(clip: StabilisedClip, tracks: list[ObjectTrack]) -> list[ObjectTr
 
 def track_objects(clip: StabilisedClip, candidates: list[Candidate]) -> list[ObjectTrack]:
     """The tracks of the moving objects among the candidates that `gather` found, the farthest travelled first."""
-    listed = ranked([one for one in candidates if _steady_travel(clip, one.rows, one.positions)], clip)
+    listed = ranked([one for one in candidates if _steady_travel(clip, one.rows, one.positions)], clip.times)
     promising = [candidate for promise, candidate in listed if promise >= LEAST_PROMISE * listed[0][0]]
     tracks: list[ObjectTrack] = []
     # A corner is only a point on a blob, and may slide off it, so it counts only if it starts on no known object.

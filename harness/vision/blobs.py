@@ -39,6 +39,19 @@ class Blob(NamedTuple):
     blue: float
 
 
+class Comparison(NamedTuple):
+    """A smoothed `frame`, the `background` at its exposure, and the `change` (H, W) between them, in grey levels.
+
+    `changed` is the mask of all that differs clearly, and `regions` are its strongest parts.
+    """
+
+    frame: np.ndarray
+    background: np.ndarray
+    change: np.ndarray
+    changed: np.ndarray
+    regions: list[Region]
+
+
 def _smooth(frame: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(frame, (3, 3), 0.7)
 
@@ -84,26 +97,23 @@ class BlobDetector:
 
     def __init__(self, background: np.ndarray, samples: np.ndarray) -> None:
         self.background = _smooth(background)
-        changes = [self._compare(_smooth(sample))[1][::3, ::3] for sample in samples[::3]]
+        changes = [self._change(_smooth(sample))[1][::3, ::3] for sample in samples[::3]]
         self.threshold = max(LEAST_CHANGE, NOISE_FACTOR * float(np.quantile(changes, 0.8)))
         edges = _largest_channel(cv2.morphologyEx(self.background, cv2.MORPH_GRADIENT, None))
         self._limit = np.clip(self.threshold + EDGE_SHIMMER * edges, 0, 255).astype(np.uint8)
 
-    def _compare(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _change(self, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The background at the frame's exposure, and the frame's change from it."""
         gains = channel_gains(frame, self.background)
         background = self.background if np.abs(gains - 1).max() < 0.005 else with_gains(self.background, gains)
         return background, _largest_channel(cv2.absdiff(frame, background))
 
-    def detect(self, frame: np.ndarray) -> tuple[list[list[Blob]], np.ndarray]:
-        """The frame's blobs, in one list for each way of finding them, and the mask of all that changed."""
+    def compare(self, frame: np.ndarray) -> Comparison:
+        """The first step in finding a frame's blobs. It runs mostly inside OpenCV, and so suits another thread."""
         frame = _smooth(frame)
-        background, change = self._compare(frame)
+        background, change = self._change(frame)
         changed = cv2.compare(change, self._limit, cv2.CMP_GT)
-        if not (regions := _strongest_regions(changed, change)):
-            return [[], [], []], changed
-        pixels = Pixels(regions)
-        return self._split(pixels, pixels.of(frame), pixels.of(background), pixels.of(change)), changed
+        return Comparison(frame, background, change, changed, _strongest_regions(changed, change))
 
     def _weights(self, pixels: Pixels, change: np.ndarray, solid: np.ndarray) -> np.ndarray:
         """How much (3, N) each pixel counts in each way of finding a blob. A speck is found in the first way alone."""
@@ -115,9 +125,13 @@ class BlobDetector:
         weights[UNSHADOWED] = (has_parts & (solid > self.threshold)) * (solid - STRONG_LEVEL * pixels.peaks(solid))
         return weights
 
-    def _split(self, pixels: Pixels, colours: np.ndarray, behind: np.ndarray, change: np.ndarray) -> list[list[Blob]]:
-        """The blobs of each way, from the pixels' `colours` (N, 3), those `behind` them, and their `change` (N,)."""
-        change, solid = change.astype(np.float32), unshadowed(colours, behind)
+    def blobs(self, compared: Comparison) -> list[list[Blob]]:
+        """The blobs of a frame that was compared, in one list for each way of finding them."""
+        if not compared.regions:
+            return [[], [], []]
+        pixels = Pixels(compared.regions)
+        colours, change = pixels.of(compared.frame), pixels.of(compared.change).astype(np.float32)
+        solid = unshadowed(colours, pixels.of(compared.background))
         parts = Parts(pixels, self._weights(pixels, change, solid))
         contrast, square, mean_solid, *colour = parts.means(np.array([change, change**2, solid, *colours.T]))
         unevenness = np.sqrt(np.maximum(square - contrast**2, 0))

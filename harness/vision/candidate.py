@@ -76,9 +76,10 @@ class Candidate:
 
     def is_shadow_of(self, other: "Candidate") -> bool:
         """Whether it only dims the background, away from something more solid whose path it copies."""
+        if self.usual[SOLIDITY] > SOLID or other.kind == CORNER:
+            return False
         solidity, contrast, area = self.usual[[SOLIDITY, CONTRAST, AREA]]
-        caster = other.usual[[SOLIDITY, CONTRAST, AREA]] > [1.8 * solidity, contrast / 2, area / 5]
-        if solidity > SOLID or other.kind == CORNER or not caster.all():
+        if not (other.usual[[SOLIDITY, CONTRAST, AREA]] > [1.8 * solidity, contrast / 2, area / 5]).all():
             return False
         mine, theirs = (blobs[:, :2] for blobs in self.beside(other))
         if len(mine) <= SHORTEST_TRAIL or np.ptp(mine, axis=0).max() < np.ptp(self.positions, axis=0).max() / 2:
@@ -89,12 +90,12 @@ class Candidate:
         return bool(apart and miss < PROJECTION_ERROR * np.linalg.norm(mine))
 
     def is_shadowed(self, other: "Candidate") -> bool:
-        """Whether it is, nearly throughout, the much smaller `other` together with a shadow that touches it."""
+        """Whether it is, nearly throughout, the much smaller `other` with a shadow that pulls its centre away."""
         if (self.kind, other.kind) != (THICK, UNSHADOWED) or other.usual[AREA] > MOSTLY_SHADOW * self.usual[AREA]:
             return False
         mine, theirs = self.beside(other)
         inside = (np.abs(mine[:, :2] - theirs[:, :2]) < self.size / 2).all(axis=-1)
-        return bool(inside.sum() > THROUGHOUT * len(self.rows))
+        return bool(inside.sum() > THROUGHOUT * len(self.rows)) and not other.repeats(self)
 
     def passes(self, point: np.ndarray, slack: float) -> bool:
         """Whether the object comes within `slack` pixels of a point."""
