@@ -94,9 +94,8 @@ def slopes_of(
     steps = 1e-6 * (np.abs(scenes) + 0.1)
     steps = np.where(scenes + steps > bounds(system)[1], -steps, steps)
     results = function(scenes[:, None] + np.eye(count + 1, count, -1) * steps[:, None])
-    changes = (results[:, 1:] - results[:, :1]).reshape(len(scenes), count, -1)
-    slopes = (changes / steps[..., None]).swapaxes(1, 2)
-    return results[:, 0], slopes.reshape(*results[:, 0].shape, count)
+    changes = np.moveaxis(results[:, 1:] - results[:, :1], 1, -1)
+    return results[:, 0], changes / steps.reshape(len(steps), *[1] * (changes.ndim - 2), count)
 
 
 def linearise(system: System, scenes: np.ndarray, times: np.ndarray) -> tuple[np.ndarray, ...]:
