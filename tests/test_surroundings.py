@@ -60,3 +60,14 @@ def test_an_exposure_around_an_impact_lies_above_the_floor_on_both_sides():
     scenes = system.pack({"gravity": 10.0, "elasticity": 0.5, "floor": 20.0, "x": 0.0, "y": 0.0})[None]
     offsets = exposure_offsets(system, scenes, np.array([[2.0]]), np.array([0.01]))[0, 0, 0, :, 1]
     assert offsets == pytest.approx(0.01 * np.where(MOMENTS < 0, 20, -10) * MOMENTS, rel=0.01, abs=1e-6)
+
+
+def test_a_half_hidden_shadow_is_not_swapped_for_a_darker_one_nearby():
+    paths = np.stack([PIVOT + 0.5 * (PATH - PIVOT), PATH], axis=1)
+    shadows = 0.8 * paths + [10, 11]
+    blobs = np.exp(-((GRID - shadows[..., None, None, :]) ** 2).sum(axis=-1) / 20)
+    masks = (np.linalg.norm(GRID - paths[..., None, None, :], axis=-1) < RADIUS).any(axis=1)
+    frames = WALL * (1 - 0.4 * blobs.max(axis=1))[..., None]
+    frames[masks] = 220
+    shadow = find_shadow(frames.astype(np.uint8), masks.astype(np.uint8), WALL, paths, RADIUS)
+    np.testing.assert_allclose(shadow_centres(paths[:, 1], *shadow[:3]), shadows[:, 1], atol=RADIUS)

@@ -15,8 +15,8 @@ from harness.video.mosaic import spread
 from harness.vision.images import grow
 
 MOST_FRAMES = 24
-START_SLOPES = (np.zeros((2, 2)), np.diag([0.0, -1.0]))
-"""A shadow on a wall follows the object, and one on the floor stays level."""
+START_SLOPES = (-0.15 * np.eye(2), np.diag([0.0, -1.0]))
+"""A shadow on a wall follows the object, more slowly since it is further away. One on the floor stays level."""
 SLOPE_SPREAD = 0.4
 """How far a slope is expected to lie from its start."""
 LEAST_DARKNESS = 0.04
@@ -59,13 +59,15 @@ def find_shadow(
     if not len(seen):
         return Shadow.none()
     rows = seen[spread(len(seen), MOST_FRAMES)]
-    darkening = _darkening(frames[rows], masks[rows], background).repeat(positions.shape[1], axis=0)
+    by_frame = _darkening(frames[rows], masks[rows], background)
+    darkening = by_frame.repeat(positions.shape[1], axis=0)
     positions, middle = positions[rows].reshape(-1, 2), positions[rows].mean(axis=(0, 1))
     if darkening.max() < LEAST_DARKNESS:
         return Shadow.none()
     smooth = np.array([cv2.GaussianBlur(picture, (0, 0), radius / 2) for picture in darkening])
     trials = [_follow(smooth, positions, middle, slope, radius) for slope in START_SLOPES]
-    darkness, offset, slope = max(trials, key=lambda trial: trial[0])
+    explained = [_darkening_under(by_frame, shadow_centres(positions, middle, *trial[1:]), radius) for trial in trials]
+    darkness, offset, slope = trials[np.argmax(explained)]
     if darkness < LEAST_DARKNESS:
         return Shadow.none()
     blob = _patches(darkening, shadow_centres(positions, middle, offset, slope), 4 * radius).mean(axis=0)
@@ -81,6 +83,15 @@ def _darkening(frames: np.ndarray, masks: np.ndarray, background: np.ndarray) ->
     lit = np.maximum(background.mean(axis=-1, dtype=np.float32), brighter)
     missing = (clear * (lit - brightness) / (lit + DARK)).clip(0)
     return np.array([cv2.morphologyEx(picture, cv2.MORPH_OPEN, np.ones((3, 3))) for picture in missing])
+
+
+def _darkening_under(darkening: np.ndarray, centres: np.ndarray, radius: float) -> float:
+    """The sum of the darkening (T, H, W) near shadows' `centres` (T · K, 2). A shadow that two claim counts once."""
+    under = np.zeros(darkening.shape, np.uint8)
+    for marks, places in zip(under, centres.reshape(len(under), -1, 2).astype(int), strict=True):
+        for place in places:
+            cv2.circle(marks, place, round(radius), 1, cv2.FILLED)
+    return float((darkening * under).sum())
 
 
 def _patches(pictures: np.ndarray, centres: np.ndarray, reach: float) -> np.ndarray:
@@ -106,9 +117,11 @@ def _follow(
     offset, slope = _peaks(mean[None])[0][0], start
     basis = np.c_[np.ones(len(positions)), positions - middle]
     prior = np.diag([1e-6, *[(0.3 * radius / SLOPE_SPREAD) ** 2] * 2])
-    for reach in (3 * radius, 2 * radius, radius):
+    for reach in radius * np.array([3, 3, 2, 2, 2]):
         centres = shadow_centres(positions, middle, offset, slope)
-        misses, depths = _peaks(_patches(darkening, centres, reach))
+        # A faint shadow nearby is likelier the object's own than a darker one further off.
+        nearness = cv2.getGaussianKernel(2 * int(reach) + 1, reach / 2.5)
+        misses, depths = _peaks(_patches(darkening, centres, reach) * (nearness * nearness.T))
         weighted = basis.T * (depths / (depths.max() + 1e-9)) ** 2
         solution = np.linalg.solve(weighted @ basis + prior, weighted @ (centres + misses - unshifted))
         offset, slope = solution[0], start + solution[1:]
