@@ -17,15 +17,19 @@ from harness.vision.stabilise import find_shake
 
 JUMP_STEPS, JUMP_PIXELS = 4.0, 5.0
 """A mask that moves this many times its shorter steps, and these pixels more, has gone over to another thing."""
+LEAST_SPREAD = 1.5
+"""Pixels. A mask whose centres have a smaller standard deviation may be that of a thing which only flickers."""
 LEAST_SEEN = 0.6
 """The share of the frames in which the object is expected to show."""
 
 
-def _is_one_thing(centres: np.ndarray) -> bool:
-    """Whether the centres (T, 2) of masks are those of one thing that is mostly in view."""
+def _is_one_mover(centres: np.ndarray) -> bool:
+    """Whether the centres (T, 2) of masks are those of one thing that moves, and is mostly in view."""
     steps = np.linalg.norm(np.diff(centres, axis=0), axis=-1)
     steps = steps[np.isfinite(steps)]
     if len(steps) <= LEAST_SEEN * (len(centres) - 1):
+        return False
+    if np.nanstd(centres, axis=0).max() < LEAST_SPREAD:
         return False
     return bool(steps.max() <= JUMP_STEPS * np.quantile(steps, 0.25) + JUMP_PIXELS)
 
@@ -57,7 +61,7 @@ def followed_masks(
         background = find_background(frames, system)
     masks = find_masks(frames, system, background)
     centres = centre_of_mass(masks)
-    if system.objects > 1 or system.cue or _is_one_thing(centres):
+    if system.objects > 1 or system.cue or _is_one_mover(centres):
         return masks
     movers = _movers(frames, times, background)
     paths = np.full((len(movers), *centres.shape), np.nan)
