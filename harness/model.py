@@ -68,7 +68,12 @@ class Observations:
     @property
     def lasting_error(self) -> float:
         """How many pixels a track may stray slowly from the true path, for `Tracks.lasting_error`."""
-        return 0.0 if not self.real_camera else RECORDING_ERROR if self.filmed_with else LIGHTING_ERROR
+        return self.recording_error or LIGHTING_ERROR * self.real_camera
+
+    @property
+    def recording_error(self) -> float:
+        """The same for a track that comes from a drawing, which accounts for the lighting but not for a real lens."""
+        return RECORDING_ERROR if self.filmed_with else 0.0
 
     def __len__(self) -> int:
         return len(self.frames)

@@ -39,6 +39,8 @@ class Setup:
     covariance: np.ndarray
     pooled: np.ndarray
     own: np.ndarray
+    videos: int = 1
+    """How many videos it was fitted to."""
 
     @property
     def free(self) -> np.ndarray:
@@ -115,7 +117,7 @@ def refit_setup(setup: Setup, scenes: np.ndarray, tracks: Tracks) -> tuple[Setup
     found = Pooling(system, tracks, setup.free, setup.pooled, np.maximum(noise, usual)).fit(scenes[rows])
     scenes = np.full_like(scenes, np.nan)
     scenes[rows] = found.scenes
-    return replace(setup, mean=found.mean, covariance=found.covariance), scenes
+    return replace(setup, mean=found.mean, covariance=found.covariance, videos=len(rows)), scenes
 
 
 def fit_in_setup(setup: Setup, alone: np.ndarray, tracks: Tracks) -> SceneFit:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from harness.physics.system import Array, Quantity, System, Values, along_time
 from harness.physics.views import View
@@ -81,6 +82,11 @@ def to_plane(xp: Any, values: Values, x: Array, y: Array) -> tuple[Array, Array]
     reach = focal * cos_pitch * cos_yaw / ray_z
     plane_x, plane_y = reach * ray_x - focal * cos_pitch * sin_yaw, reach * ray_y - focal * sin_pitch
     return values["centre_x"] + plane_x, values["centre_y"] + plane_y
+
+
+def plane_axes(values: Values) -> np.ndarray:
+    """The plane's x, its y and its normal as the columns of a matrix (3, 3), in the camera's right, down and ahead."""
+    return Rotation.from_euler("ZXY", [values["roll"], values["pitch"], -values["yaw"]]).as_matrix()
 
 
 def magnification(xp: Any, values: Values, x: Array, y: Array) -> Array:

@@ -31,24 +31,41 @@ def sphere_points(xp: Any, disc: Array) -> Array:
     return xp.stack([x, y, -xp.sqrt(xp.clip(1 - x * x - y * y, 0.02, 1.0))], axis=-1)
 
 
+def even_directions(count: int) -> np.ndarray:
+    """Directions (count, 3) that cover a sphere evenly, along a Fibonacci spiral."""
+    height, angle = 1 - (2 * np.arange(count) + 1) / count, np.pi * (3 - np.sqrt(5)) * np.arange(count)
+    ring = np.sqrt(1 - height**2)
+    return np.stack([ring * np.cos(angle), ring * np.sin(angle), height], axis=-1)
+
+
+def unstretched(xp: Any, offsets: Array, view: Array) -> Array:
+    """Offsets (..., 2) from a ball's middle as they would be on the camera's axis, from which perspective stretches it.
+
+    `view` (..., 2) is the ball's place, in focal lengths from that axis.
+    """
+    secant = xp.sqrt(1 + xp.sum(view * view, axis=-1, keepdims=True))
+    return offsets - view * xp.sum(offsets * view, axis=-1, keepdims=True) / (secant * (secant + 1))
+
+
 def rotation(xp: Any, vector: Array) -> Array:
     """The matrices (..., 3, 3) of rotation vectors (..., 3), by Rodrigues' formula."""
     angle = xp.sqrt(xp.sum(vector * vector, axis=-1) + 1e-10)
-    x, y, z = (vector[..., axis] / angle for axis in range(3))
-    zero, one = xp.zeros_like(x), xp.ones_like(x)
-    cross, identity = (
-        xp.reshape(xp.stack(entries, axis=-1), (*x.shape, 3, 3))
-        for entries in ([zero, -z, y, z, zero, -x, -y, x, zero], [one, zero, zero, zero, one, zero, zero, zero, one])
-    )
-    angle = angle[..., None, None]
-    return identity + xp.sin(angle) * cross + (1 - xp.cos(angle)) * (cross @ cross)
+    axis, cos = vector / angle[..., None], xp.cos(angle)
+    x, y, z = xp.moveaxis(axis * xp.sin(angle)[..., None], -1, 0)
+    along = (1 - cos)[..., None, None] * axis[..., None] * axis[..., None, :]
+    return along + _matrices(xp, [[cos, -z, y], [z, cos, -x], [-y, x, cos]])
 
 
 def line_of_sight(xp: Any, view: Array) -> Array:
     """The rotation (..., 3, 3) that turns the camera's axis to `view` (..., 2), in focal lengths from that axis."""
-    x, y = view[..., 0], view[..., 1]
-    slope = xp.sqrt(x * x + y * y + 1e-10)
-    return rotation(xp, xp.stack([-y, x, xp.zeros_like(x)], axis=-1) * (xp.arctan(slope) / slope)[..., None])
+    z = 1 / xp.sqrt(1 + xp.sum(view * view, axis=-1))
+    x, y = view[..., 0] * z, view[..., 1] * z
+    skew = -x * y / (1 + z)
+    return _matrices(xp, [[1 - x * x / (1 + z), skew, x], [skew, 1 - y * y / (1 + z), y], [-x, -y, z]])
+
+
+def _matrices(xp: Any, rows: list[list[Array]]) -> Array:
+    return xp.stack([xp.stack(row, axis=-1) for row in rows], axis=-2)
 
 
 class MovingPaint:
