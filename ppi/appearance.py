@@ -1,5 +1,7 @@
 """How N videos look: a background, darkened by shadows and crossed by rods, with the objects blended over it."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -13,6 +15,8 @@ from ppi.surroundings import Rods, Shadows
 
 START_SHUTTER = 0.25
 """The share of a frame's interval for which the shutter is first taken to be open."""
+START_LINEAR_LIGHT = 0.5
+"""Between a renderer that averages the stored values, which has 0, and a camera, which has about 1."""
 DARK = 0.1
 """Keeps a ratio of two colours finite near black."""
 DRAWN_FRAMES = 8
@@ -23,6 +27,11 @@ def true_indices(marks: Tensor) -> tuple[Tensor, Tensor]:
     """Indices of the true values along the last axis, padded with others to one length, and which are real."""
     indices = marks.byte().argsort(dim=-1, descending=True, stable=True)[..., : max(1, int(marks.sum(-1).max()))]
     return indices, marks.gather(-1, indices)
+
+
+def _scattered(values: Tensor, indices: Tensor, pixels: int) -> Tensor:
+    """Values (B, T, ·, C) at their `indices` (B, T, ·, 1) among so many pixels, with zeros in the others."""
+    return values.new_zeros(*values.shape[:2], pixels, values.shape[3]).scatter(2, indices.expand_as(values), values)
 
 
 class Appearance(nn.Module):
@@ -57,7 +66,7 @@ class Appearance(nn.Module):
         self.order = nn.Parameter(torch.zeros(len(objects), 1, 1, 1))
         """Of two objects that overlap, the one with the lower value is in front."""
         self.shutter = nn.Parameter(torch.full((self.count, 1, 1), START_SHUTTER * settings.blur))
-        self.linear_light = nn.Parameter(torch.zeros(self.count, 1, 1, 1))
+        self.linear_light = nn.Parameter(torch.full((self.count, 1, 1, 1), START_LINEAR_LIGHT))
         """How much the brighter side wins in an edge pixel. A camera mixes light, not the values that it stores."""
 
     def _each_object(self, values: Tensor) -> Tensor:
@@ -112,9 +121,31 @@ class Appearance(nn.Module):
                 colours = torch.lerp(colours, colour, cover)
         return colours
 
-    def blend(self, behind: Tensor, centres: Tensor, motion: Motion) -> tuple[Tensor, Tensor]:
-        """The objects over the colours `behind` (N, T, S, 3), and the objects' opacities (B, T, S, 1)."""
-        points, sweep, zoom, gain = self._own_frames(self._each_object(centres), motion)
+    def own_share(self, centres: Tensor, motion: Motion) -> float:
+        """The largest share of a frame's pixels, with `centres` (N, T, S, 2), that one object may cover."""
+        with torch.no_grad():
+            marks = self.object.reaches(*self._own_frames(self._each_object(centres), motion)[:2])
+        return float(marks.float().mean(dim=-1).max()) if self.objects > 1 else 1.0
+
+    def blend(self, behind: Tensor, centres: Tensor, motion: Motion, own_share: float = 1.0) -> tuple[Tensor, Tensor]:
+        """The objects over the colours `behind` (N, T, S, 3), and the objects' opacities (B, T, S, 1).
+
+        Each object is evaluated only in the `own_share` of the pixels that lies nearest to it.
+        """
+        under, centres = self._each_object(behind), self._each_object(centres)
+        count = math.ceil(own_share * centres.shape[2])
+        if count == centres.shape[2]:
+            content, cover, opacity = self._bodies(under, centres, motion)
+        else:
+            distances = (centres - motion.positions.detach()[:, :, None]).square().sum(dim=-1, keepdim=True)
+            own = distances.topk(count, dim=2, largest=False, sorted=False).indices
+            parts = self._bodies(under.take_along_dim(own, dim=2), centres.take_along_dim(own, dim=2), motion)
+            content, cover, opacity = (_scattered(part, own, centres.shape[2]) for part in parts)
+        return stack_layers(torch, behind, *map(self._layers, (content, cover, self.order))), opacity
+
+    def _bodies(self, under: Tensor, centres: Tensor, motion: Motion) -> tuple[Tensor, Tensor, Tensor]:
+        """What each object adds to the colours `under` it (B, T, S, 3), the share that it hides, and its opacity."""
+        points, sweep, zoom, gain = self._own_frames(centres, motion)
         lit, painted = self.depth.surface(points, sweep, motion) if self.depth.used else (points, points)
         colour, opacity = self.object(points, lit, sweep, zoom)
         cover = opacity * gain[..., None, None] if self.cue else opacity
@@ -123,12 +154,10 @@ class Appearance(nn.Module):
             usual = self.object.get_buffer("colour").mean(dim=-1).view(-1, 1, 1, 1)
             lighting = (colour.mean(dim=-1, keepdim=True).clamp(0) + DARK) / (usual + DARK)
             colour = (colour + lighting * self.depth.paint(painted)) * self.depth.light(motion.positions)
-            under = self._each_object(behind)
-            brighter = ((colour - under) / (colour.abs() + under.abs() + DARK)).detach()
+            brighter = ((colour - under) / (2 * torch.lerp(under, colour, cover).abs() + DARK)).detach()
             bias = self._each_object(self.linear_light) * self.depth.in_depth[..., None]
             cover = cover + bias * brighter * cover * (1 - cover)
-        layers = (self._layers(part) for part in (colour * cover, cover, self.order))
-        return stack_layers(torch, behind, *layers), opacity
+        return colour * cover, cover, opacity
 
     @torch.no_grad()
     def recentre(self, centres: Tensor, weights: Tensor, motion: Motion) -> None:

@@ -66,7 +66,9 @@ class Depth(nn.Module):
         self.wider_lens = nn.Parameter(torch.zeros(count, 1, 1))
         self.turn_axis = nn.Parameter(torch.zeros(count, 1, 3))
         self.spin = nn.Parameter(stacked(each.spin / SPIN_UNIT for each in objects)[:, None])
-        self.spin.requires_grad_(settings.spin)
+        # A ball in which the search saw no steady turning would learn a spin from its flicker, and go on with it.
+        spinning = stacked(each.spin.any() or each.rolling.any() for each in objects).view(count, 1, 1)
+        self.spin.register_hook(lambda gradient: gradient * spinning.to(gradient.device))
         self.network = Network(torch.full((count,), PAINT_CYCLES), 3, nn.functional.silu, settings, seed + 2, inputs=3)
         nn.init.zeros_(self.network.weights[-1])
 

@@ -10,6 +10,7 @@ from ppi.sketch import ObjectSketch
 
 LEAK = 0.02
 COLOUR_UNIT = 0.1
+ROUNDING_UNIT = 3.0
 
 
 def unit_clamp(values: Tensor) -> Tensor:
@@ -46,6 +47,8 @@ class GuidedObject(nn.Module):
         self.register_buffer("origin", torch.zeros(len(objects), 1, 1, 2))
         self.swell = nn.Parameter(torch.zeros(len(objects), 1, 1))
         self.sharpness = nn.Parameter(torch.zeros(len(objects), 1, 1))
+        self.rounding = nn.Parameter(torch.zeros(len(objects), 1, 1))
+        """How far the edge's ramp bends towards the S that a lens gives it."""
         self.network = Network(settings.feature_scale / radius / solidity, 4, nn.functional.silu, settings, seed)
         nn.init.zeros_(self.network.weights[-1])
 
@@ -80,6 +83,7 @@ class GuidedObject(nn.Module):
             # Each moment stands for a stretch of the exposure, over which the edge moves on.
             edge_width = (edge_width**2 + torch.gradient(inside.detach(), dim=2)[0] ** 2).sqrt()
         ramp = unit_clamp(0.5 + corrected / edge_width)
+        ramp = ramp + ROUNDING_UNIT * self.rounding[..., None] * ramp * (1 - ramp) * (2 * ramp - 1)
         opacity = (ramp * (inside > -self.margin[..., None, None])).mean(dim=2)
         return self.colour[:, None, None] + COLOUR_UNIT * outputs[..., :3], opacity[..., None]
 

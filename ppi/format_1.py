@@ -1,4 +1,4 @@
-"""Translate the settings and arrays of a format 1 checkpoint into today's."""
+"""Translate the settings and arrays of an earlier checkpoint into today's."""
 
 from typing import Any
 
@@ -20,6 +20,10 @@ def upgraded_settings(stored: dict[str, Any]) -> dict[str, Any]:
 
 def upgraded_arrays(stored: dict[str, np.ndarray], blank: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     """The arrays of an `Appearance`. Those that format 1 did not have are taken from a `blank` one."""
+    if "object.swell" in stored and "shadows.nearby" in stored and "object.rounding" not in stored:
+        # Edges were straight ramps, and the shadow of contact counted in a unit half as large.
+        nearby = stored["shadows.nearby"] * np.array([0.5, 1], np.float32)[:, None, None]
+        return stored | {"object.rounding": blank["object.rounding"], "shadows.nearby": nearby}
     if "hiding" not in stored:
         return stored
     arrays = blank | {RENAMED_ARRAYS.get(name, name): array for name, array in stored.items()}

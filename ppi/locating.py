@@ -31,14 +31,19 @@ def best_track(pixels: Pixels, motion: Motion) -> tuple[Tensor, Tensor]:
     behind = appearance.behind(near.of(appearance.background()), near.centres, motion)
     columns = READ[: motion.poses.shape[-1] - 1]
 
-    def moved(index: int, column: int, shift: float) -> Tensor:
+    def blended(column: int, shift: float) -> tuple[Tensor, Tensor]:
         poses = motion.poses.clone()
-        poses[index::objects, :, column] += shift
-        return appearance.blend(behind, near.centres, motion._replace(poses=poses))[0]
+        poses[..., column] += shift
+        return appearance.blend(behind, near.centres, motion._replace(poses=poses), pixels.own_share)
 
-    drawn, opacity = appearance.blend(behind, near.centres, motion)
-    slopes = [moved(k, column, PROBE) - moved(k, column, -PROBE) for k in range(objects) for column in columns]
-    errors, jacobian = near.colours - drawn, torch.stack(slopes, dim=-1) / (2 * PROBE)
+    # All objects are moved at once, and a pixel's slope counts for the one that covers it most.
+    ahead, back = ([blended(column, shift) for column in columns] for shift in (PROBE, -PROBE))
+    slopes = torch.stack([one[0] - other[0] for one, other in zip(ahead, back, strict=True)], dim=-1) / (2 * PROBE)
+    covers = torch.stack([opacity for _, opacity in ahead + back]).sum(dim=0)
+    owners = by_video(covers, objects).argmax(dim=2)
+    jacobian = torch.cat([slopes * (owners == k)[..., None] for k in range(objects)], dim=-1)
+    drawn, opacity = blended(0, 0.0)
+    errors = near.colours - drawn
     whitening, mismatch = _whitening(errors, by_video(opacity, objects).amax(dim=2), near.weights)
     errors, jacobian = (whitening * errors[..., None, :]).sum(dim=-1), _times(whitening, jacobian)
 

@@ -65,6 +65,7 @@ class Pixels:
         self.appearance, self.videos = appearance, videos
         near, around = appearance.reached(motion)
         self.near, self.around = self._sample(near), self._sample(around & ~near)
+        self.own_share = appearance.own_share(self.near.centres, motion)
         clear = ~(near | around)[..., None]
         self.clear_frames = clear.sum(dim=1)
         medians = torch.where(clear, videos.frames.half(), torch.nan).nanmedian(dim=1).values
@@ -89,7 +90,7 @@ class Pixels:
         both = Sample(*(torch.cat(pair, dim=2) for pair in zip(near, around, strict=True)))
         background, split = appearance.background(), near.indices.shape[2]
         behind = appearance.behind(both.of(background), both.centres, motion)
-        drawn, opacity = appearance.blend(behind[:, :, :split], near.centres, motion)
+        drawn, opacity = appearance.blend(behind[:, :, :split], near.centres, motion, self.own_share)
         loss = (self.videos.unoccluded[:, :length] * near.weights * (drawn - near.colours).square()).sum()
         if opacity_weight:
             loss = loss + 3 * opacity_weight * (opacity * (1 - opacity)).sum()
@@ -113,7 +114,7 @@ class Pixels:
         weight = (START_WEIGHT + self.clear_frames).expand_as(background)
         pull = START_WEIGHT * (self.videos.plate - background) + self.clear_frames * (self.clear_colours - background)
         with torch.no_grad():
-            opacity = appearance.blend(self.near.colours, self.near.centres, motion)[1]
+            opacity = appearance.blend(self.near.colours, self.near.centres, motion, self.own_share)[1]
             untouched = by_video(opacity, appearance.objects).amax(dim=2) < 0.01
             for sample in (self.near._replace(weights=self.near.weights * untouched), self.around):
                 drawn = appearance.behind(sample.of(background), sample.centres, motion)

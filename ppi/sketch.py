@@ -124,11 +124,19 @@ def sketch_video(
     zooms = np.nan_to_num(zoom_and_gain(np, system.cue, np.insert(cutout.track, 2, 0, axis=-1), usual)[0], nan=1.0)
     turns = np.nan_to_num(poses[..., 2]) * system.rotates
     objects = [_ellipse(cutout, index, turns[:, index], zooms[:, index]) for index in range(system.objects)]
+    video, shadow = (cutout.frames, cutout.masks, cutout.background, cutout.track), Shadow.none()
+    in_a_scene = settings.guided_object and not system.cue
+    if in_a_scene and settings.shadows:
+        shadow = find_shadow(*video, max(sketch.radius for sketch in objects))
     for index, sketch in enumerate(objects):
-        if settings.guided_object and not system.cue and np.isfinite(cutout.track[:, index]).any():
-            _add_surroundings(sketch, cutout, index, settings)
+        if in_a_scene and np.isfinite(cutout.track[:, index]).any():
+            sketch.shadow = shadow
+            if settings.rods:
+                sketch.rod = find_rod(*video, index, sketch.radius)
             if settings.spin and sketch.round:
-                _add_spin(sketch, cutout.frames, cutout.track[:, index], turns[:, index], camera)
+                # What stands in front of a ball would pass for paint that moves across it.
+                in_full_view = np.where(cutout.unoccluded[:, None], cutout.track[:, index], np.nan)
+                _add_spin(sketch, cutout.frames, in_full_view, turns[:, index], camera)
             spins = sketch.spin.any() or sketch.rolling.any()
             if settings.perspective and (slanted or sketch.shadow.darkness or spins):
                 _add_depth(sketch, cutout.track[:, index])
@@ -167,15 +175,6 @@ def _is_round(views: list[tuple[np.ndarray, np.ndarray]], moments: np.ndarray) -
     least = np.argsort(stretch)[: 1 + len(views) // 4]
     fourth = np.concatenate([views[index][1] * views[index][0] ** 4 for index in least])
     return bool(stretch[least].mean() < LONGEST_BALL and abs(fourth.sum()) < SQUAREST_BALL * np.abs(fourth).sum())
-
-
-def _add_surroundings(sketch: ObjectSketch, cutout: Cutout, index: int, settings: Settings) -> None:
-    """Give the sketch of object `index` the shadow and the rod that the frames show."""
-    video = (cutout.frames, cutout.masks, cutout.background)
-    if settings.shadows:
-        sketch.shadow = find_shadow(*video, cutout.track, sketch.radius)
-    if settings.rods:
-        sketch.rod = find_rod(*video, cutout.track, index, sketch.radius)
 
 
 def _add_spin(

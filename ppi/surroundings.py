@@ -19,9 +19,9 @@ NEARBY_REACH, NEARBY_CELLS = 4.0, 33
 """The grid that travels with an object: how many of its radii it extends to each side, and its cells across."""
 CONTACT_REACH = 2.2
 """Radii of an object within which it darkens what it touches."""
-NEARBY_SPREAD = 0.25
+NEARBY_SPREAD = 0.7
 """The standard deviation that is expected of that grid's values."""
-CONTACT_UNIT = 0.4
+CONTACT_UNIT = 0.8
 """A share of the light."""
 SLOPE_UNIT = 0.1
 ANCHOR_UNIT = 4.0

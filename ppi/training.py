@@ -19,6 +19,7 @@ from ppi.motion import Motion, by_object, by_video, stacked
 from ppi.physics_step import Evidence, best_scenes
 from ppi.pixels import Pixels, Videos
 from ppi.settings import Settings
+from ppi.shifts import Shifts
 from ppi.start import Start
 
 WARM_UP = 10
@@ -42,8 +43,7 @@ class Training:
     def __init__(self, appearance: Appearance, observations: Observations, start: Start, settings: Settings) -> None:
         self.appearance, self.settings, self.times = appearance, settings, observations.times
         self.fit, self.evidence, self.device = start.fit, Evidence.of_tracks(start.tracks), appearance.grid.device
-        # The drawing accounts for the lighting, which misleads a locator, but not for a real lens and clock.
-        self.start_tracks = start.tracks if observations.filmed_with else replace(start.tracks, lasting_error=0.0)
+        self.start_tracks = replace(start.tracks, lasting_error=observations.recording_error)
         videos = Videos(
             frames=torch.from_numpy(observations.frames).flatten(2, 3),
             masked=torch.from_numpy(np.array([grow(cutout.masks, 1) for cutout in start.cutouts])).flatten(2),
@@ -53,6 +53,9 @@ class Training:
         self.videos = Videos(*(part.to(self.device) for part in videos))
         self.solver = None if settings.path_steps else self._solver()
         self.motion = self._simulated()
+        # Only a ball's outline says where its centre is, and a recording's compression and sharpening distort it.
+        shifting = settings.path_steps and not observations.recording_error
+        self.shifts = Shifts(self.motion, appearance.depth.ball * shifting)
         self._choose_pixels()
 
     def _solver(self) -> Solver:
@@ -70,8 +73,9 @@ class Training:
 
     def _optimisers(self) -> list[Adam]:
         settings, background = self.settings, set(self.appearance.background.parameters())
+        fields = [each for each in self.appearance.parameters() if each not in background]
         groups = [
-            ([each for each in self.appearance.parameters() if each not in background], settings.field_rate),
+            ([*fields, self.shifts.values], settings.field_rate),
             (list(self.appearance.background.parameters()), settings.background_rate),
             (list(self.solver.parameters()) if self.solver else [], settings.physics_rate),
         ]
@@ -98,27 +102,29 @@ class Training:
         self.fit = replace(self.fit, scenes=np.where(self._sound()[:, None], self.fit.scenes, np.nan))
 
     def _loss(self, step: int, done: float, shown: int, moving: bool) -> Tensor:
-        settings, motion = self.settings, self.motion.part(frames=slice(shown))
+        settings, motion = self.settings, self.shifts(self.motion).part(frames=slice(shown))
         if self.solver and moving:
             motion = motion._replace(poses=self.solver(shown))
         opacity_weight = settings.opacity_weight * (done >= settings.opacity_from)
         loss = self.pixels.loss(motion, step, settings.points, opacity_weight)
         return loss + PRIOR_WEIGHT * self.appearance.surprise()
 
+    @torch.no_grad()
     def _solve_background(self) -> None:
         if isinstance(self.appearance.background, PixelBackground):
-            self.appearance.background.colours.copy_(self.pixels.best_background(self.motion))
+            self.appearance.background.colours.copy_(self.pixels.best_background(self.shifts(self.motion)))
 
     def _move_physics(self, shown: int) -> None:
         """Take the solver's values, or else a Gauss-Newton step against the pixels of the first `shown` frames."""
         near = self.pixels.near
-        self.appearance.recentre(near.centres, near.weights * self.videos.unoccluded, self.motion)
+        self.appearance.recentre(near.centres, near.weights * self.videos.unoccluded, self.shifts(self.motion))
         if self.solver:
             self.fit = replace(self.fit, scenes=np.where(np.isnan(self.fit.scenes), np.nan, self.solver.scenes))
         else:
             self.evidence = self._evidence(shown)
             self.fit = best_scenes(self.fit, self.evidence)
-        self.motion = self._simulated()
+        before, self.motion = self.motion, self._simulated()
+        self.shifts.keep_places(before, self.motion)
         if self.settings.guided_object and (self.motion.positions - self.chosen_at).abs().max() > STRAYED:
             self._choose_pixels()
 
@@ -127,7 +133,7 @@ class Training:
         depth, rods, objects = self.appearance.depth, self.appearance.rods, self.appearance.objects
         zooms = torch.where(depth.ball[..., 0] > 0, depth.zoom(self.motion.positions), torch.nan)
         radii, in_depth = (part.view(-1, objects).mean(dim=1) for part in (depth.radius, depth.in_depth))
-        track, mismatch = best_track(self.pixels, self.motion)
+        track, mismatch = best_track(self.pixels, self.shifts(self.motion))
         return Evidence(
             tracks=replace(self.start_tracks.first(shown), positions=_array(track[:, :shown])),
             zooms=_array(by_video(zooms, objects)[:, :shown]),

@@ -36,7 +36,7 @@ background_rate: 0.002  # if it is a network
 decay: true
 adam_memory: 0.98
 path_steps: true  # move the physics by Gauss-Newton steps, not by Adam through the solver
-relinearise_every: 30  # steps of Adam between two of those
+relinearise_every: 50  # steps of Adam between two of those
 physics_rate: 0.005  # without path_steps
 physics_from: 0.15  # share of the steps that fit appearance alone
 first_frames: null  # start on so many frames, and add one each frame_every steps
