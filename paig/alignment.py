@@ -1,14 +1,10 @@
 """Positions from the pixels: the decoder's drawing is aligned with each observed frame by Gauss-Newton steps."""
 
-from functools import partial
-
 import numpy as np
-from keras import ops
 
 from harness.physics.system import READ
 from paig.decoder import Decoder, drawable
-from paig.devices import Batch, Tensor, evaluate
-from paig.pixels import COLOUR, COUNTS, POINT, stacked
+from paig.pixels import COLOUR, COUNTS, nearest_objects, stacked
 from paig.sighting import Sighting
 
 PROBE = 0.1
@@ -27,17 +23,9 @@ def _drawing_and_slopes(decoder: Decoder, lists: dict[str, np.ndarray]) -> tuple
     """
     poses = lists["poses"]
     nudges = PROBE * np.eye(poses.shape[2], dtype=np.float32)[READ[: poses.shape[2] - 1]]
-
-    def nudged_drawings(batch: Batch) -> Tensor:
-        draw = partial(decoder.over, decoder.behind(batch, "near"), batch=batch)
-        return ops.stack(
-            [draw(batch["poses"] + ops.convert_to_tensor(nudge)) for nudge in [*nudges, *-nudges]], axis=-1
-        )
-
-    drawings = evaluate(nudged_drawings, lists)
+    drawings = decoder.near_colours(lists, [*nudges, *-nudges])
     ahead, behind = np.split(drawings, 2, axis=-1)
-    gaps = np.linalg.norm(lists["near"][:, :, None, POINT] - poses[:, None, :, :2], axis=-1)
-    nearest = (gaps == gaps.min(axis=-1, keepdims=True))[:, :, None, :, None]
+    nearest = (nearest_objects(lists["near"], poses)[..., None] == np.arange(poses.shape[1]))[:, :, None, :, None]
     slopes = nearest * (ahead - behind)[..., None, :] / (2 * PROBE)
     return drawings.mean(axis=-1), slopes.reshape(*slopes.shape[:3], -1)
 

@@ -52,9 +52,14 @@ def read(encoder: Encoder | DenseEncoder, sightings: list[Sighting]) -> np.ndarr
     return np.where(np.isfinite([sighting.positions[..., :1] for sighting in sightings]), found, np.nan)
 
 
-def as_tracks(observations: Observations, readings: np.ndarray, start: Start) -> Tracks:
-    outlier = max(1.0, OUTLIER_RADII * start.radius)
-    return Tracks(observations.times, readings, outlier, lasting_error=observations.lasting_error)
+def as_tracks(
+    observations: Observations, readings: np.ndarray, start: Start, training_videos: int, aligned: bool = False
+) -> Tracks:
+    """Readings (N, T, K, R) as tracks. Those that are `aligned` with the drawing are free of the lighting's error."""
+    # All videos of a recording share its lens, so the training videos and one more may count that error only once.
+    recording_error = observations.recording_error * np.sqrt(training_videos + 1)
+    lasting_error = recording_error if aligned else max(recording_error, observations.lasting_error)
+    return Tracks(observations.times, readings, max(1.0, OUTLIER_RADII * start.radius), lasting_error)
 
 
 def with_turns(readings: np.ndarray, turns: np.ndarray | float) -> np.ndarray:

@@ -56,6 +56,23 @@ def _gather(array: keras.Variable, rows: Tensor) -> Tensor:
     return ops.take(array, rows, axis=0)
 
 
+def compiled(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """A function of float tensors as one graph, for any lengths of their first two axes.
+
+    Run step by step, TensorFlow spends far longer on calling a small operation than on computing it.
+    """
+    if keras.backend.backend() != "tensorflow":
+        return function
+    tf = importlib.import_module("tensorflow")
+    graph = tf.function(function, autograph=False)
+
+    def call(*tensors: Tensor) -> Tensor:
+        shapes = [tf.TensorSpec([None, None, *tensor.shape[2:]]) for tensor in tensors]
+        return graph.get_concrete_function(*shapes)(*tensors)
+
+    return call
+
+
 def evaluate(function: Callable[[Batch], Tensor], arrays: dict[str, np.ndarray], result_size: int = 0) -> np.ndarray:
     """A function's results for all rows of `arrays`, in batches that fit in memory. Bytes are scaled as in training.
 

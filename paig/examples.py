@@ -87,7 +87,7 @@ def look_and_search(observations: Observations, settings: Settings) -> Examples:
         return Examples(observations, start, sightings, located)
     # A rollout runs the plain equation, and a recipe's Euler steps have no form with a camera.
     square_on = not settings.perspective or settings.learned_velocity or isinstance(system, Stepped)
-    tracks = as_tracks(observations, located, start)
+    tracks = as_tracks(observations, located, start, len(observations))
     found = find_setup(system, tracks, None if square_on else observations.camera, observations.real_camera)
     if found is None:
         raise Failure("PAIG has nothing to learn: no video shows the objects in enough observed frames.")

@@ -3,18 +3,20 @@
 import numpy as np
 from scipy import stats
 
-from harness.fitting.setup import Setup
-from harness.physics.camera import Pinhole
+from harness.physics.camera import Pinhole, plane_axes
 from harness.physics.system import System
-from harness.vision.cast_shadow import MOST_FRAMES, Shadow, find_shadow
+from harness.vision.cast_shadow import DARK, MOST_FRAMES, Shadow, find_shadow
 from harness.vision.drawing import zoom_and_gain
 from harness.vision.locate import hiding_pixels
 from harness.vision.rods import Rod, find_rod
-from paig.bodies import GROWTH_PACE, SHUTTER_PACE, SLIDE_PACE, TEMPLATE_PACE, Layout, ball_radii
+from paig.bodies import GROWTH_PACE, SHUTTER_PACE, Layout
 from paig.decoder import Decoder, sweeps_of
+from paig.examples import Examples
+from paig.pixels import in_own_axes
 from paig.settings import Settings
-from paig.sighting import Sighting, in_own_axes
+from paig.sighting import Sighting
 from paig.start import LEAST_NOISE, Start
+from paig.templates import round_radii
 
 MANY_VIEWS = 200
 """A template that is finer than the picture needs this many views, at many offsets within a pixel."""
@@ -27,17 +29,15 @@ FILMED_SHUTTER = 0.3
 MOMENT_SPACING = 1.5
 """Pixels between the moments of a fast object's exposure."""
 FEWEST_MOMENTS, MOST_MOMENTS = 3, 7
+CONTACT_DARKNESS = 0.12
+"""The share of the light that is missing where an object rests on something."""
 IMITATED_VIEWS = 96
-SIDE_SHADE = 0.8
-"""How bright a box's side starts, against its near face."""
-BOX_SLIDE = 0.6
-"""How many radii a box's near face starts to slide, over the picture's width. A cube in a usual camera has 1.1."""
 
 
-def imitating_decoder(
-    start: Start, system: System, sightings: list[Sighting], poses: np.ndarray, setup: Setup | None, settings: Settings
-) -> Decoder:
-    """A decoder for videos whose objects are at poses (N, T, K, ·). These are NaN where an object is not seen."""
+def imitating_decoder(examples: Examples, settings: Settings) -> Decoder:
+    """A decoder for the examples' videos, with their objects where they were located."""
+    start, system, setup = examples.start, examples.observations.system, examples.setup
+    sightings, poses = examples.sightings, examples.poses(examples.located)
     shutter = 0.0
     if settings.blur and not system.cue:
         shutter = max(_shutter(sightings, poses), FILMED_SHUTTER * (start.noise > LEAST_NOISE))
@@ -45,6 +45,7 @@ def imitating_decoder(
     view = setup.system if setup else system
     layout = _layout(start, view, sightings, settings)._replace(
         moments=_moments(shutter, poses),
+        contact=settings.shadows and _rests_on_something(sightings),
         shadows=any(shadow.darkness for shadow in shadows),
         rods=any(rod.found for rod in rods),
     )
@@ -54,19 +55,16 @@ def imitating_decoder(
     bodies.middle.assign(middle)
     bodies.seen_range.assign((np.nanquantile(poses[..., :2], [0.03, 0.97], axis=(0, 1, 2)) - middle) / bodies.side)
     bodies.shutter.assign(shutter / SHUTTER_PACE)
+    plane = np.eye(3)
     if setup and isinstance(view, Pinhole):
         sizes = view.magnification(np, view.unpack(setup.mean), (middle + np.eye(3, 2, -1))[None])[0]
         bodies.growth.assign((sizes[1:] / sizes[0] - 1) * bodies.side / GROWTH_PACE)
+        plane = plane_axes(view.unpack(setup.mean))
     if system.cue:
         bodies.usual.assign(np.nanmedian(poses[..., 3]))
     elif system.objects == 1:
         decoder.clear.assign(1.0 - _occluders(sightings))
-    templates = _mean_views(decoder, sightings, poses) / TEMPLATE_PACE
-    bodies.templates.assign(templates)
-    if layout.boxes:
-        bodies.far_faces.assign(templates * [*[SIDE_SHADE] * 3, 1])
-        slide = BOX_SLIDE * start.radius / (SLIDE_PACE * start.reach)
-        bodies.slide.assign(np.tile(slide * np.eye(2), (system.objects, 1, 1)))
+    bodies.start_from(_mean_views(decoder, sightings, poses), examples.observations.camera, plane)
     return decoder
 
 
@@ -77,9 +75,9 @@ def _layout(start: Start, view: System, sightings: list[Sighting], settings: Set
     finest = min(settings.template_scale, NOISY_SCALE) if noisy else settings.template_scale
     # A short filmed path may not reveal the perspective that changes an object's look further on.
     depth = settings.perspective and not view.cue and (isinstance(view, Pinhole) or noisy)
-    mean_shares = np.mean([sighting.shares.mean(axis=0) for sighting in sightings], axis=0)
-    boxes = depth and bool(np.isnan(ball_radii(mean_shares)).all())
-    return Layout(scale=finest if many_views else 1, many_views=many_views, depth=depth, boxes=boxes)
+    is_round = np.mean([np.isfinite(round_radii(one.shares.mean(axis=0))) for one in sightings], axis=0) > 0.5
+    boxes, balls = bool(depth and not is_round.any()), bool(depth and many_views and is_round.all())
+    return Layout(scale=finest if many_views else 1, many_views=many_views, depth=depth, boxes=boxes, balls=balls)
 
 
 def _moments(shutter: float, poses: np.ndarray) -> int:
@@ -130,6 +128,16 @@ def _shadows_and_rods(
     return shadows, rods
 
 
+def _rests_on_something(sightings: list[Sighting]) -> bool:
+    """Whether the scene is nearly always darker at the same place just below an object."""
+    colours, backgrounds = map(np.concatenate, zip(*(sighting.colours() for sighting in sightings), strict=True))
+    clear = np.concatenate([sighting.shares for sighting in sightings]) < 0.1
+    darkening = clear * (backgrounds - colours).mean(axis=-1) / (backgrounds.mean(axis=-1) + DARK / 255)
+    seen = np.concatenate([np.isfinite(sighting.positions[..., 0]) for sighting in sightings])
+    below = darkening[seen][:, darkening.shape[2] // 2 :]
+    return bool(np.quantile(below, 0.1, axis=0).max() > CONTACT_DARKNESS)
+
+
 def _occluders(sightings: list[Sighting]) -> np.ndarray:
     """The pixels (H, W) that hide a lone object in several of the videos, and hardly ever show it."""
     hiding = np.sum([hiding_pixels(sighting.masks > 0) for sighting in sightings], axis=0)
@@ -146,7 +154,7 @@ def _mean_views(decoder: Decoder, sightings: list[Sighting], poses: np.ndarray) 
     zooms = decoder.zooms(each_pose)
     gains = zoom_and_gain(np, bodies.cue, each_pose, np.nanmedian(each_pose[..., -1]))[1]
     areas = shares.sum(axis=(2, 3)) / (zooms**2 * gains)
-    templates, cells = np.zeros(bodies.templates.shape, np.float32), bodies.templates.shape[1]
+    templates, cells = np.zeros((bodies.objects, bodies.cells, bodies.cells, 4), np.float32), bodies.cells
     for k in range(poses.shape[2]):
         seen = np.flatnonzero(np.isfinite(each_pose[:, k]).all(axis=-1))
         whole = seen[areas[seen, k] >= 0.95 * np.median(areas[seen, k])]

@@ -3,15 +3,18 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from keras import ops
 
 from harness.physics.camera import Camera
 from paig.alignment import aligned_poses
-from paig.bodies import TEMPLATE_PACE, ball_radii
 from paig.decoder import Decoder, drawable
-from paig.paint import Ball, Paint, fit_paint
+from paig.paint import Paint, fit_paint, learn_paint
+from paig.pixels import nearest_objects
 from paig.published import GeneratedDecoder
 from paig.sighting import Sighting
+from paig.surface import Surface, unexplained_surface
+
+LEAST_COVER = 0.8
+"""The share of a pixel that a ball must cover, for the pixel to tell of its paint."""
 
 
 @dataclass(frozen=True)
@@ -19,31 +22,42 @@ class Looks:
     """The video's `background` (H, W, 3), or None for the learned one, and the `paints` of its objects by number."""
 
     decoder: Decoder | GeneratedDecoder
-    camera: Camera
     background: np.ndarray | None = None
     paints: dict[int, Paint] = field(default_factory=dict)
 
     def draw(self, poses: np.ndarray, first: int = 0) -> np.ndarray:
         """uint8 frames (T, H, W, 3) of poses (T, K, ·), for the video's frames from number `first` on."""
-        frames = self.decoder.draw(poses if isinstance(self.decoder, Decoder) else drawable(poses), self.background)
-        self.add_paint(frames, poses, first)
+        if isinstance(self.decoder, Decoder):
+            frames = self.decoder.draw(poses, self.background, self.paints, first)
+        else:
+            frames = self.decoder.draw(drawable(poses))
         return np.rint(frames.clip(0, 1) * 255).astype(np.uint8)
 
-    def add_paint(self, frames: np.ndarray, poses: np.ndarray, first: int = 0) -> None:
-        if isinstance(self.decoder, Decoder):
-            for k, paint in self.paints.items():
-                paint.add_to(frames, _ball(self.decoder, k, poses, first, self.camera))
+
+def _surfaces(decoder: Decoder, sighting: Sighting, poses: np.ndarray, camera: Camera) -> dict[int, Surface]:
+    """By its number, each ball that shows more in a video than its mean look at poses (T, K, ·)."""
+    if decoder.bodies.cue or decoder.layout.boxes or not (balls := decoder.balls(poses)):
+        return {}
+    lists = decoder.pixel_lists(poses, sighting.background, sighting.frames) | {"poses": drawable(poses)}
+    drawn, pixels = decoder.near_colours(lists, [0.0])[..., 0], lists["near"]
+    covering = np.where(drawn[..., 3] > LEAST_COVER, nearest_objects(pixels, lists["poses"]), -1)
+    found = {k: unexplained_surface(pixels, drawn[..., :3], covering == k, ball, camera) for k, ball in balls.items()}
+    return {k: surface for k, surface in found.items() if surface}
 
 
-def _ball_radii(decoder: Decoder) -> np.ndarray:
-    """The radius (K,) in pixels of each template, or NaN for one that is not round."""
-    opacities = TEMPLATE_PACE * ops.convert_to_numpy(decoder.bodies.templates)[..., 3]
-    return ball_radii(opacities) / decoder.layout.scale
+def _painted(decoder: Decoder, sighting: Sighting, surfaces: dict[int, Surface]) -> Sighting:
+    paints = {k: fit_paint(surface, decoder.bodies.known_paint(k)) for k, surface in surfaces.items()}
+    return replace(sighting, paints=paints)
 
 
-def _ball(decoder: Decoder, k: int, poses: np.ndarray, first: int, camera: Camera) -> Ball:
-    poses, radii = drawable(poses).astype(float), _ball_radii(decoder)[k] * decoder.zooms(poses)[:, k]
-    return Ball(poses[:, k, :2], radii, poses[:, k, 2] * decoder.bodies.turns, first + np.arange(len(poses)), camera)
+def learn_paints(decoder: Decoder, sightings: list[Sighting], poses: np.ndarray, camera: Camera) -> list[Sighting]:
+    """Teach the decoder the paint that its balls have in videos with poses (N, T, K, ·), and paint those videos."""
+    surfaces = [_surfaces(decoder, *video, camera) for video in zip(sightings, poses, strict=True)]
+    for k in range(poses.shape[2]):
+        shown = [video[k] for video in surfaces if k in video]
+        if len(shown) > 1:
+            decoder.bodies.keep_paint(k, learn_paint(shown))
+    return [_painted(decoder, *video) for video in zip(sightings, surfaces, strict=True)]
 
 
 def align_video(
@@ -51,17 +65,8 @@ def align_video(
 ) -> tuple[np.ndarray, Looks]:
     """The poses (T, K, ·) at which the decoder's drawing fits a video best, from poses nearby, and its looks."""
     poses = aligned_poses(decoder, [sighting], poses[None])[0]
-    looks = Looks(decoder, camera, sighting.background)
-    balls = np.flatnonzero(np.isfinite(_ball_radii(decoder))).tolist()
-    if not (spin and balls) or decoder.bodies.cue or decoder.layout.boxes:
-        return poses, looks
-    frames, plain = sighting.frames / np.float32(255), decoder.draw(poses, sighting.background)
-    for k in balls:
-        if paint := fit_paint(frames, plain, _ball(decoder, k, poses, 0, camera)):
-            looks.paints[k] = paint
-    if not looks.paints:
-        return poses, looks
-    painted = plain.copy()
-    looks.add_paint(painted, poses)
-    unpainted = replace(sighting, frames=255 * (frames - painted + plain))
-    return aligned_poses(decoder, [unpainted], poses[None])[0], looks
+    if spin:
+        sighting = _painted(decoder, sighting, _surfaces(decoder, sighting, poses, camera))
+    if sighting.paints:
+        poses = aligned_poses(decoder, [sighting], poses[None])[0]
+    return poses, Looks(decoder, sighting.background, sighting.paints)

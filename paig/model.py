@@ -10,7 +10,6 @@ import numpy as np
 from harness.errors import Refusal
 from harness.fitting.search import FEWEST_POINTS
 from harness.model import Model, Observations, Painter, Prediction
-from harness.physics.camera import Camera
 from harness.physics.recipes import as_recipe
 from harness.support.devices import chosen_device
 from harness.support.settings import checked_settings
@@ -54,8 +53,7 @@ class PAIG(Model):
             return self.trained.predict(observations, times)
 
     def render(self, states: np.ndarray) -> np.ndarray:
-        network = self.trained.network
-        looks = Looks(network.decoder, Camera.usual(*network.size[::-1]))
+        looks = Looks(self.trained.network.decoder)
         with self._placed():
             return np.array([looks.draw(poses) for poses in states])
 

@@ -1,148 +1,155 @@
-"""The paint of a spinning ball in one video.
+"""The paint of a spinning ball, as soft spots on a sphere that are fitted by ridge regression.
 
-The decoder draws a ball's mean look, which holds its lighting. What is left over turns with the ball. It is fitted here
-as a pattern on a sphere, by ridge regression, together with the spin that explains it best. A ball spins
-steadily with time, or rolls, and so spins steadily with distance.
+The decoder draws a ball's mean look, which holds its lighting and its mean paint. Spots that turn with the ball add its
+paint, and a few that keep still take the mean paint out. Each video shows part of the ball, and the training videos
+together show all of it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
+import cv2
 import numpy as np
 from scipy.linalg import solve
-from scipy.optimize import least_squares
+from scipy.optimize import OptimizeResult, least_squares
+from scipy.spatial.transform import Rotation
 
 from harness.physics.camera import Camera
-from harness.physics.regression import line_direction
-from harness.vision.spin import LEAST_CHANGE, RIM, find_spin, line_of_sight, rotation, sphere_points
-from paig.sighting import in_own_axes
+from harness.video.mosaic import spread
+from harness.vision.spin import even_directions
+from paig.surface import Ball, Patch, Spinning, Surface
 
-SPOTS = 200
-SPOT_WIDTH = 0.2
-"""The pattern is a sum of `SPOTS` soft spots, whose standard deviation is this many radians."""
+TURNING_SPOTS, STILL_SPOTS = 400, 100
+ROUGH_SPOTS = 100
+"""So many turning spots suffice to tell which spin explains a surface."""
+SPOT_WIDTH = 2.8
+"""The standard deviation of a spot in radians, times the square root of the number of spots."""
 RIDGE = 0.1
 """What it costs to paint a spot, in pixels that say it is unpainted."""
-MOST_PIXELS = 2500
-SPIN_TRIALS = 8
-ROLLING_SPIN = np.array([0.0, 0.0, 1.0])
-"""A ball that rolls to the right turns clockwise, by a radian for each radius."""
+OWN_RIDGE = 2.0
+"""The same for painting a spot otherwise than it is known to be."""
+LEARNED_VIDEOS = 10
+"""The most videos from which a paint is learned."""
+TRIALS = 8
+ORIENTATIONS, SEARCHED_PIXELS = 2000, 100
+MAP_CELLS = 48
+"""The known paint is looked up in a map with this many rows from pole to pole."""
+LEAST_EXPLAINED = 0.3
+"""The share of a surface's pattern that the known paint must explain, to count as that ball's."""
 LEARNED_SHARE = 0.7
 """The share of the frames that must foretell the paint of the others. The pattern fades by as much as they fail."""
-DARKEST = 0.05
-"""The brightness, from 0 to 1, that is added to the mean look's before the paint is scaled by it."""
-
-
-class Ball(NamedTuple):
-    """A ball in T frames: `centres` (T, 2) and `radii` (T,) in pixels, `turns` (T,), and the frames' `numbers` (T,)."""
-
-    centres: np.ndarray
-    radii: np.ndarray
-    turns: np.ndarray
-    numbers: np.ndarray
-    camera: Camera
-
-    @property
-    def views(self) -> np.ndarray:
-        return (self.centres - self.camera.centre) / self.camera.focal
-
-    def progress(self, rolling: np.ndarray | None) -> np.ndarray:
-        """What a steady spin is proportional to, (T,): the frames' numbers, or the radii travelled along `rolling`."""
-        return self.numbers if rolling is None else (self.centres - self.camera.centre) @ rolling / self.radii
-
-    def surface(self, shape: tuple[int, ...], reach: float) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
-        """The pixels of frames of `shape` within `reach` radii of the centre: as an index, how many radii out each is,
-        and the ball's normal (M, 3) there, with its turn undone.
-        """
-        half = int(reach * self.radii.max()) + 1
-        offsets = np.stack(np.meshgrid(*[np.arange(-half, half + 1)] * 2), axis=-1).reshape(-1, 2)
-        pixels = np.floor(self.centres).astype(int)[:, None] + offsets
-        disc = (pixels + 0.5 - self.centres[:, None]) / self.radii[:, None, None]
-        out = np.linalg.norm(disc, axis=-1)
-        inside = (out < reach) & ((pixels >= 0) & (pixels < shape[2:0:-1])).all(axis=-1)
-        normals = sphere_points(np, disc / np.maximum(out / 0.9, 1)[..., None]) @ line_of_sight(np, self.views).mT
-        normals = normals @ rotation(np, self.turns[:, None] * [0, 0, 1])
-        return (np.nonzero(inside)[0], pixels[inside][:, 1], pixels[inside][:, 0]), out[inside], normals[inside]
+PAINT_SHAPE = (TURNING_SPOTS + STILL_SPOTS, 3)
 
 
 @dataclass(frozen=True)
 class Paint:
-    """The colour (SPOTS, 3) that each spot adds, over the ball's brightness.
+    """The `colours` (spots, 3) that the spots add, over the ball's brightness, and how they turn in one video."""
 
-    The `spin` (3,) is in radians a frame or, if the ball is `rolling` in a direction (2,), for each radius travelled.
-    """
-
-    spin: np.ndarray
-    rolling: np.ndarray | None
+    spinning: Spinning
     colours: np.ndarray
+    camera: Camera
 
-    def add_to(self, frames: np.ndarray, ball: Ball) -> None:
-        """Paint the ball in frames (T, H, W, 3), from 0 to 1, that show its mean look."""
-        pixels, out, normals = ball.surface(frames.shape, 1.1)
-        cover = np.clip(0.5 + (1 - out) * ball.radii[pixels[0]], 0, 1)
-        progress = ball.progress(self.rolling)
-        for frame in np.unique(pixels[0]):
-            part = pixels[0] == frame
-            here = tuple(index[part] for index in pixels)
-            pattern = _spots(normals[part], progress[here[0]], self.spin) @ self.colours
-            frames[here] += cover[part, None] * _brightness(frames[here]) * pattern
+    def pattern(self, pixels: np.ndarray, chosen: np.ndarray, ball: Ball) -> np.ndarray:
+        """What the paint adds (C, 3) in the C `chosen` (T, M) of a list of pixels."""
+        return _all_spots(ball.patch(pixels, chosen, self.camera), self.spinning) @ self.colours
 
 
-def _spot_directions() -> np.ndarray:
-    """Directions (SPOTS, 3) that cover a sphere evenly, along a Fibonacci spiral."""
-    height, angle = 1 - (2 * np.arange(SPOTS) + 1) / SPOTS, np.pi * (3 - np.sqrt(5)) * np.arange(SPOTS)
-    ring = np.sqrt(1 - height**2)
-    return np.stack([ring * np.cos(angle), ring * np.sin(angle), height], axis=-1)
+def _spots(directions: np.ndarray, count: int) -> np.ndarray:
+    """How much (M, count) each of so many spots, which lie evenly on a sphere, covers directions (M, 3)."""
+    sharpness = count / SPOT_WIDTH**2
+    exponents = directions.astype(np.float32) @ (sharpness * even_directions(count).T).astype(np.float32)
+    exponents -= sharpness
+    # Smaller numbers would become denormal in products, which is slow.
+    return np.exp(np.maximum(exponents, -20, out=exponents), out=exponents)
 
 
-def _spots(normals: np.ndarray, progress: np.ndarray, spin: np.ndarray) -> np.ndarray:
-    """How much (M, SPOTS) each spot covers the `normals` (M, 3), each at its frame's `Ball.progress` (M,)."""
-    distinct, frame = np.unique(progress, return_inverse=True)
-    on_ball = np.vecmat(normals, rotation(np, distinct[:, None] * spin)[frame])
-    return np.exp((on_ball @ _spot_directions().T - 1) / SPOT_WIDTH**2)
+def _all_spots(patch: Patch, spinning: Spinning, turning: int = TURNING_SPOTS) -> np.ndarray:
+    return np.hstack([_spots(patch.on_paint(spinning), turning), _spots(patch.normals, STILL_SPOTS)])
 
 
-def _brightness(colours: np.ndarray) -> np.ndarray:
-    return colours.mean(axis=-1, keepdims=True) + DARKEST
+def _regress(spots: np.ndarray, pattern: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
+    normal = (spots.T @ spots).astype(float) + ridge * np.eye(spots.shape[1])
+    return solve(normal, spots.T @ pattern, assume_a="pos").astype(np.float32)
 
 
-def _regress(spots: np.ndarray, pattern: np.ndarray) -> np.ndarray:
-    return solve(spots.T @ spots + RIDGE * np.eye(SPOTS), spots.T @ pattern, assume_a="pos")
+def _own_spinning(surface: Surface) -> Spinning:
+    """The spin under which one pattern explains the surface best."""
+
+    def unexplained(spinning: Spinning) -> np.ndarray:
+        spots = _all_spots(surface.patch, spinning, ROUGH_SPOTS)
+        return (spots @ _regress(spots, surface.pattern) - surface.pattern).ravel().astype(float)
+
+    guess = min(surface.guesses, key=lambda guess: np.linalg.norm(unexplained(guess)))
+    return guess._replace(spin=_refined(lambda spin: unexplained(guess._replace(spin=spin)), guess.spin).x)
 
 
-def fit_paint(frames: np.ndarray, drawn: np.ndarray, ball: Ball) -> Paint | None:
-    """The paint that frames (T, H, W, 3) show and the `drawn` ones lack, both from 0 to 1. None if there is none."""
-    pixels, _, normals = ball.surface(frames.shape, RIM)
-    some = np.random.default_rng(0).permutation(len(normals))[:MOST_PIXELS]
-    pixels, normals = tuple(index[some] for index in pixels), normals[some]
-    missing, numbers = frames[pixels] - drawn[pixels], ball.numbers[pixels[0]]
-    if len(normals) < SPOTS or 255 * missing.std() < LEAST_CHANGE:
-        return None
-    pattern = missing / _brightness(drawn[pixels])
+def _refined(errors: Callable[[np.ndarray], np.ndarray], start: np.ndarray) -> OptimizeResult:
+    def slopes(values: np.ndarray) -> np.ndarray:
+        now = errors(values)
+        return np.transpose([errors(values + step) - now for step in 1e-3 * np.eye(len(values))]) / 1e-3
 
-    def unexplained(spin: np.ndarray, rolling: np.ndarray | None) -> np.ndarray:
-        spots = _spots(normals, ball.progress(rolling)[pixels[0]], spin)
-        return (spots @ _regress(spots, pattern) - pattern).ravel()
-
-    direction = line_direction(ball.centres[np.unique(pixels[0])])
-    starts = [
-        (_rough_spin(frames, drawn, ball), None),
-        (ROLLING_SPIN, np.array([np.cos(direction), np.sin(direction)])),
-    ]
-    rough, rolling = min(starts, key=lambda start: np.linalg.norm(unexplained(*start)))
-    spin = least_squares(unexplained, rough, x_scale=0.01, ftol=3e-3, max_nfev=SPIN_TRIALS, args=(rolling,)).x
-    spots = _spots(normals, ball.progress(rolling)[pixels[0]], spin)
-    early = numbers <= np.quantile(numbers, LEARNED_SHARE)
-    foretold = spots[~early] @ _regress(spots[early], pattern[early])
-    trust = np.clip((foretold * pattern[~early]).sum() / ((foretold**2).sum() + 1e-9), 0, 1)
-    return Paint(spin, rolling, trust * _regress(spots, pattern))
+    return least_squares(errors, start, slopes, x_scale="jac", ftol=3e-3, max_nfev=TRIALS)
 
 
-def _rough_spin(frames: np.ndarray, drawn: np.ndarray, ball: Ball) -> np.ndarray:
-    """The spin from a search on what the drawing lacks, in views of the ball that undo its turn and its size."""
-    radius = float(np.median(ball.radii))
-    cells = 2 * int(radius) + 5
-    views = [
-        in_own_axes(255 * (frame - drawing), centre - 0.5, turn, size / radius, cells)
-        for frame, drawing, centre, size, turn in zip(frames, drawn, *ball[:3], strict=True)
-    ]
-    return find_spin(np.array(views), np.full((len(views), 2), cells / 2), radius, ball.views)
+def _paint_map(known: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """What looks up the colours (..., 3) of the turning spots in directions (..., 3), more quickly than they do."""
+    step = np.pi / MAP_CELLS
+    around, down = np.meshgrid(step * np.arange(2 * MAP_CELLS + 1) - np.pi, step * np.arange(MAP_CELLS + 1))
+    grid = np.stack([np.sin(down) * np.cos(around), np.sin(down) * np.sin(around), np.cos(down)], axis=-1)
+    picture = _spots(grid, TURNING_SPOTS) @ known[:TURNING_SPOTS]
+
+    def look_up(directions: np.ndarray) -> np.ndarray:
+        x, y, z = np.moveaxis(np.atleast_2d(directions).astype(np.float32), -1, 0)
+        columns, rows = (np.arctan2(y, x) + np.pi) / step, np.arccos(z.clip(-1, 1)) / step
+        return cv2.remap(picture, np.atleast_2d(columns), np.atleast_2d(rows), cv2.INTER_LINEAR).reshape(*x.shape, 3)
+
+    return look_up
+
+
+def _matched_spinning(surface: Surface, known: np.ndarray) -> Spinning | None:
+    """The spin and the orientation at which the `known` paint explains the surface, or None if it does at none."""
+    patch, look_up = surface.patch, _paint_map(known)
+    turning = surface.pattern - _spots(patch.normals, STILL_SPOTS) @ known[TURNING_SPOTS:]
+    orientations, some = Rotation.random(ORIENTATIONS, np.random.default_rng(0)), spread(len(turning), SEARCHED_PIXELS)
+    matrices = orientations.as_matrix().astype(np.float32)
+    directions = [patch.on_paint(guess)[some].astype(np.float32) @ matrices for guess in surface.guesses]
+    misses = np.array([((look_up(each) - turning[some]) ** 2).sum(axis=(1, 2)) for each in directions])
+    best_guess, best_orientation = divmod(int(misses.argmin()), ORIENTATIONS)
+    guess = surface.guesses[best_guess]
+
+    def spinning(values: np.ndarray) -> Spinning:
+        return guess._replace(spin=values[:3], orientation=values[3:])
+
+    def unexplained(values: np.ndarray) -> np.ndarray:
+        return (look_up(patch.on_paint(spinning(values))) - turning).ravel().astype(float)
+
+    found = _refined(unexplained, np.r_[guess.spin, orientations[best_orientation].as_rotvec()])
+    explains = (found.fun**2).sum() < (1 - LEAST_EXPLAINED) * (surface.pattern**2).sum()
+    return spinning(found.x) if explains else None
+
+
+def learn_paint(surfaces: list[Surface]) -> np.ndarray:
+    """The colours (spots, 3) of the paint that most of the surfaces have in common, or zeros if they have none."""
+    # A quick spin shows most of the ball, and sets its paint apart from its lighting.
+    first, *others = sorted(surfaces, key=lambda surface: -np.linalg.norm(surface.guesses[0].spin))[:LEARNED_VIDEOS]
+    spots, patterns = [_all_spots(first.patch, _own_spinning(first))], [first.pattern]
+    known = _regress(spots[0], first.pattern)
+    for surface in others:
+        if spinning := _matched_spinning(surface, known):
+            spots.append(_all_spots(surface.patch, spinning))
+            patterns.append(surface.pattern)
+            known = _regress(np.vstack(spots), np.vstack(patterns))
+    return known * (len(spots) > max(1, len(others) / 2))
+
+
+def fit_paint(surface: Surface, known: np.ndarray | None = None) -> Paint:
+    """The paint of one video's ball. It starts from the `known` colours, if the ball turns out to have them."""
+    spinning = _matched_spinning(surface, known) if known is not None else None
+    start, ridge = known, OWN_RIDGE
+    if spinning is None or start is None:
+        spinning, start, ridge = _own_spinning(surface), np.zeros(PAINT_SHAPE, np.float32), RIDGE
+    spots, numbers = _all_spots(surface.patch, spinning), surface.patch.frames
+    early, own = numbers <= np.quantile(numbers, LEARNED_SHARE), surface.pattern - spots @ start
+    foretold = spots[~early] @ _regress(spots[early], own[early], ridge)
+    trust = np.clip((foretold * own[~early]).sum() / ((foretold**2).sum() + 1e-9), 0, 1)
+    return Paint(spinning, start + trust * _regress(spots, own, ridge), surface.camera)

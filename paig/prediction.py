@@ -50,7 +50,7 @@ class Trained:
 
     def _plain_looks(self, observations: Observations, sightings: list[Sighting] | None) -> list[Looks]:
         backgrounds = [one.background for one in sightings] if sightings else [None] * len(observations)
-        return [Looks(self.network.decoder, observations.camera, background) for background in backgrounds]
+        return [Looks(self.network.decoder, background) for background in backgrounds]
 
     def looks_of(self, observations: Observations) -> list[Looks]:
         if isinstance(self.physics, Setup):
@@ -73,7 +73,7 @@ class Trained:
         start, decoder = self.network.start, self.network.decoder
         assert start is not None, "A setup is only found after a first look at the videos."
         sightings = sight_videos(observations.frames, self.system, start, self.settings, observations.may_shake)
-        encoded = as_tracks(observations, read(self.network.encoder, sightings), start)
+        encoded = as_tracks(observations, read(self.network.encoder, sightings), start, setup.videos)
         alone = search_alone(setup, self.system, encoded)
         fit = fit_in_setup(setup, alone, encoded)
         if not isinstance(decoder, Decoder):
@@ -82,7 +82,8 @@ class Trained:
         paths = setup.system.simulate(fit.scenes, encoded.times)
         videos = zip(sightings, with_turns(encoded.positions, paths[..., 2]), strict=True)
         results = [align_video(decoder, *video, observations.camera, self.settings.spin) for video in videos]
-        aligned = replace(encoded, positions=np.array([readings(np, poses) for poses, _ in results]))
+        positions = np.array([readings(np, poses) for poses, _ in results])
+        aligned = as_tracks(observations, positions, start, setup.videos, aligned=True)
         finer = fit_in_setup(setup, alone, aligned)
         # What the decoder cannot draw, such as fog, biases an alignment. The equation then fits that track worse.
         better = aligned.cost(setup.system.simulate(finer.scenes, aligned.times)) < encoded.cost(paths)

@@ -85,7 +85,7 @@ class GeneratedDecoder(layers.Layer):
         """The squared error (B,) of drawing the batch's frames from poses (B, K, ·), summed over the pixels."""
         return ops.sum(ops.square(self(poses) - ops.transpose(batch["frames"], (0, 3, 1, 2))), axis=(1, 2, 3))
 
-    def draw(self, poses: np.ndarray, background: np.ndarray | None = None) -> np.ndarray:
+    def draw(self, poses: np.ndarray) -> np.ndarray:
         """Frames (T, H, W, 3), from 0 to 1, of poses (T, K, ·). They always show the learned background."""
         frame_values = 3 * self.size[0] * self.size[1]
         frames = evaluate(lambda batch: self(batch["poses"]), {"poses": poses}, frame_values)

@@ -1,8 +1,7 @@
 """A first look at one video, with no learning: where its objects are, and a window round each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -12,6 +11,7 @@ from harness.vision.images import distance, grow
 from harness.vision.locate import centre_of_mass, with_prominence
 from harness.vision.matte import mattes
 from harness.vision.subpixel import locate_precisely
+from paig.paint import Paint
 from paig.start import Start, has_other_background, masks_over, mean_colours
 
 
@@ -31,6 +31,8 @@ class Sighting:
     """The first column and row (T, K, 2) of each window."""
     shares: np.ndarray
     """How much of each pixel of its window an object covers, (T, K, S, S)."""
+    paints: dict[int, Paint] = field(default_factory=dict)
+    """By their numbers, the paint of the balls, once a decoder has shown what their mean look lacks."""
 
     def readings(self, cued: bool) -> np.ndarray:
         """The positions (T, K, 2), with the prominence as a third column if the system is `cued`."""
@@ -54,13 +56,6 @@ def cut_windows(pictures: np.ndarray, corners: np.ndarray, side: int) -> np.ndar
     windows = pictures[np.arange(len(pictures))[:, None, None, None], rows % height, columns % width]
     windows[(rows < 0) | (rows >= height) | (columns < 0) | (columns >= width)] = 0
     return windows
-
-
-def in_own_axes(picture: np.ndarray, centre: np.ndarray, turn: float, step: float, cells: int) -> np.ndarray:
-    """A square of `cells` cells, `step` pixels apart, round the array index `centre` (x, y), with the turn undone."""
-    axes = step * np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]])
-    to_picture = np.c_[axes, centre - axes.sum(axis=1) * (cells - 1) / 2]
-    return cv2.warpAffine(picture, to_picture, (cells, cells), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
 def sight(frames: np.ndarray, system: System, start: Start, own_scenes: bool) -> Sighting:

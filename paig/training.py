@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from harness.fitting.pooling import track_noise
 from harness.fitting.setup import refit_setup
 from harness.model import Observations
 from harness.vision.drawing import readings
@@ -16,6 +15,7 @@ from paig.decoder import Decoder
 from paig.descent import Descent, Stage, adam, rmsprop
 from paig.examples import Examples, batch_size, look_and_search
 from paig.imitation import imitating_decoder
+from paig.looks import learn_paints
 from paig.prediction import Trained
 from paig.rollout_training import train_rollout
 from paig.settings import Settings
@@ -35,6 +35,9 @@ def train(observations: Observations, settings: Settings, descent: Descent) -> T
         return Trained(observations.system, settings, network, rollout)
 
     examples = _refitted(network, examples)
+    if settings.spin and isinstance(network.decoder, Decoder) and network.decoder.layout.balls:
+        sightings = learn_paints(network.decoder, examples.sightings, examples.paths(), observations.camera)
+        examples = replace(examples, sightings=sightings)
     if steps := settings.joint_steps:
         descent.run(
             _joint_stage(network, examples, settings.batch_pixels), optimiser(settings.joint_rate, steps), steps
@@ -50,9 +53,7 @@ def _new_network(observations: Observations, examples: Examples | None, settings
     encoder = new_encoder(system, size, start, settings)
     if examples is None or settings.generated_templates:
         return Autoencoder(encoder, generated_decoder(system, size, settings), start, size)
-    poses = examples.poses(examples.located)
-    decoder = imitating_decoder(examples.start, system, examples.sightings, poses, examples.setup, settings)
-    return Autoencoder(encoder, decoder, start, size)
+    return Autoencoder(encoder, imitating_decoder(examples, settings), start, size)
 
 
 def _autoencoder_stage(network: Autoencoder, examples: Examples, batch_pixels: int) -> Stage:
@@ -83,13 +84,14 @@ def _refitted(network: Autoencoder, examples: Examples) -> Examples:
         return examples
     candidates, decoder = [read(network.encoder, examples.sightings)], network.decoder
     if isinstance(decoder, Decoder):
+        decoder.bodies.recentre()
         candidates.append(readings(np, aligned_poses(decoder, examples.sightings, examples.poses(candidates[0]))))
     best, least = examples, np.inf
-    for tracks in (as_tracks(examples.observations, candidate, examples.start) for candidate in candidates):
+    for tracks in (as_tracks(examples.observations, each, examples.start, len(each)) for each in candidates):
         if found := refit_setup(examples.setup, examples.scenes, tracks):
             setup, scenes = found
             fitted = np.isfinite(scenes[:, 0])
-            misfit = np.median(track_noise(setup.system, scenes[fitted], tracks[fitted], 0.0))
+            misfit = np.median(tracks[fitted].cost(setup.system.simulate(scenes[fitted], tracks.times[fitted])))
             if misfit < least:
                 best, least = replace(examples, setup=setup, scenes=scenes), misfit
     return best

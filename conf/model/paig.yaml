@@ -29,7 +29,7 @@ blind_start: 1.0  # where each parameter starts without the search
 fixed: []  # values that are never learned
 
 # The schedule. A stage of null steps is left out.
-training_videos: 32
+training_videos: 20
 batch_pixels: 16384  # that are drawn in a step
 batch_videos: null  # in the joint stage, in place of batch_pixels
 rolled_frames: null  # how many frames a learned velocity is trained on, or all that are observed
