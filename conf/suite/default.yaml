@@ -7,7 +7,7 @@ grids:
   - models: [background, track, ppi, paig]
     experiments: ${rooms}
     styles: [room]
-    overrides: [experiment.train=32, test_videos=10]
+    overrides: [experiment.train=32]
   - models: [background, track]
     experiments: ${filmed}
     overrides: [test_videos=2]
