@@ -9,6 +9,8 @@ from harness.physics.system import System
 from harness.physics.views import Slanted
 
 LATER_PARTS = ("shadows", "rods", "spin", "blur", "perspective")
+LATER_ARRAYS = {"object.rounding"}
+"""These came after the first checkpoints of today's layout, which draw as they did with the blank values."""
 RENAMED_ARRAYS = {"usual": "usual_prominence", "hiding": "occluders", "object.suppleness": "object.outline_rate"}
 
 
@@ -19,13 +21,9 @@ def upgraded_settings(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def upgraded_arrays(stored: dict[str, np.ndarray], blank: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The arrays of an `Appearance`. Those that format 1 did not have are taken from a `blank` one."""
-    if "object.swell" in stored and "shadows.nearby" in stored and "object.rounding" not in stored:
-        # Edges were straight ramps, and the shadow of contact counted in a unit half as large.
-        nearby = stored["shadows.nearby"] * np.array([0.5, 1], np.float32)[:, None, None]
-        return stored | {"object.rounding": blank["object.rounding"], "shadows.nearby": nearby}
+    """The arrays of an `Appearance`. Those that the checkpoint did not have are taken from a `blank` one."""
     if "hiding" not in stored:
-        return stored
+        return {name: blank[name] for name in LATER_ARRAYS & blank.keys()} | stored
     arrays = blank | {RENAMED_ARRAYS.get(name, name): array for name, array in stored.items()}
     arrays["order"] = stored["object.depth"][..., None]
     if "background.coefficients" in stored:

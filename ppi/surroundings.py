@@ -19,10 +19,12 @@ NEARBY_REACH, NEARBY_CELLS = 4.0, 33
 """The grid that travels with an object: how many of its radii it extends to each side, and its cells across."""
 CONTACT_REACH = 2.2
 """Radii of an object within which it darkens what it touches."""
-NEARBY_SPREAD = 0.7
+NEARBY_SPREAD = 0.25
 """The standard deviation that is expected of that grid's values."""
-CONTACT_UNIT = 0.8
+CONTACT_UNIT = 0.4
 """A share of the light."""
+ROLLING_CONTACT = 2.0
+"""A rolling ball surely touches something, so its shadow of contact learns this much faster, and more freely."""
 SLOPE_UNIT = 0.1
 ANCHOR_UNIT = 4.0
 """Pixels."""
@@ -48,7 +50,8 @@ class Shadows(nn.Module):
         super().__init__()
         shadows, count = [each.shadow for each in objects], len(objects)
         self.register_buffer("found", stacked(shadow.darkness > 0 for shadow in shadows).view(-1, 1, 1))
-        self.register_buffer("touches", stacked(enabled and each.in_depth for each in objects).view(-1, 1, 1))
+        touches = stacked(each.in_depth * (ROLLING_CONTACT if each.rolling.any() else 1) for each in objects)
+        self.register_buffer("touches", enabled * touches.view(-1, 1, 1))
         self.register_buffer("middle", stacked(shadow.middle for shadow in shadows))
         self.register_buffer("radius", stacked(each.radius for each in objects)[:, None])
         self.register_buffer("start_slope", stacked(shadow.slope for shadow in shadows))
@@ -87,7 +90,8 @@ class Shadows(nn.Module):
         return 1 - self.darkness * cast[..., None] - touched[..., None]
 
     def surprise(self) -> Tensor:
-        return self.slope.square().sum() + self.nearby.square().sum() / NEARBY_SPREAD**2
+        spreads = NEARBY_SPREAD * self.touches.clamp(1)[..., None] ** 2
+        return self.slope.square().sum() + (self.nearby / spreads).square().sum()
 
 
 class Rods(nn.Module):

@@ -88,3 +88,14 @@ def test_the_solver_differentiates_through_a_bounce():
     slopes = least_squares.linearise(system, scenes, TIMES[None])[1][0, -1, 0, 1]
     # Gravity and elasticity are learned as logarithms, and the floor in widths of the picture.
     np.testing.assert_allclose(gradient[0, :3], slopes[:3] * [9.81, 0.9, 32], rtol=1e-3)
+
+
+def test_a_checkpoint_from_before_the_round_edges_draws_what_it_did(tmp_path):
+    video = observed(make_dataset("data.h5", "pendulum", "experiment.test=1"))
+    model, poses = model_of("ppi", "model.steps=null"), np.array([[[[16.3, 20.0, 0.0]]]])
+    model.fit(video)
+    arrays = {name: array for name, array in model.fitted.arrays().items() if name != "object.rounding"}
+    np.savez(tmp_path / "ppi.npz", fitted="", **arrays)
+    loaded = model_of("ppi")
+    loaded.load(tmp_path)
+    np.testing.assert_array_equal(loaded.render(poses), model.render(poses))

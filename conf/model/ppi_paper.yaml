@@ -28,6 +28,7 @@ background_rate: 0.001
 decay: false
 adam_memory: 0.999
 path_steps: false
+relinearise_every: 30
 physics_from: 0.0
 first_frames: 5
 opacity_weight: 0.0005
