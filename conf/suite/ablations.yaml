@@ -26,7 +26,8 @@ grids:
     seeds: ${seeds}
     own_data: true
     overrides: [experiment.train=0, experiment.valid=0, experiment.test=5, model.perspective=false,
-      model.path_steps=false, model.relinearise_every=30, model.steps=600, model.physics_from=0, model.first_frames=5, model.physics_rate=0.01]
+      model.path_steps=false, model.relinearise_every=30, model.steps=600, model.physics_from=0, model.first_frames=5,
+      model.physics_rate=0.01]
     variants:
       Adam: []
       Adam, no search: [model.search=false]
