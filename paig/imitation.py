@@ -43,9 +43,10 @@ def imitating_decoder(examples: Examples, settings: Settings) -> Decoder:
         shutter = max(_shutter(sightings, poses), FILMED_SHUTTER * (start.noise > LEAST_NOISE))
     shadows, rods = _shadows_and_rods(start, sightings, poses, settings)
     view = setup.system if setup else system
-    layout = _layout(start, view, sightings, settings)._replace(
+    layout = _layout(start, view, sightings, settings)
+    layout = layout._replace(
         moments=_moments(shutter, poses),
-        contact=settings.shadows and _rests_on_something(sightings),
+        contact=settings.shadows and layout.balls and _rests_on_something(sightings),
         shadows=any(shadow.darkness for shadow in shadows),
         rods=any(rod.found for rod in rods),
     )

@@ -121,11 +121,13 @@ class Appearance(nn.Module):
                 colours = torch.lerp(colours, colour, cover)
         return colours
 
+    @torch.no_grad()
     def own_share(self, centres: Tensor, motion: Motion) -> float:
         """The largest share of a frame's pixels, with `centres` (N, T, S, 2), that one object may cover."""
-        with torch.no_grad():
-            marks = self.object.reaches(*self._own_frames(self._each_object(centres), motion)[:2])
-        return float(marks.float().mean(dim=-1).max()) if self.objects > 1 else 1.0
+        if self.objects == 1:
+            return 1.0
+        marks = self.object.reaches(*self._own_frames(self._each_object(centres), motion)[:2])
+        return float(marks.float().mean(dim=-1).max())
 
     def blend(self, behind: Tensor, centres: Tensor, motion: Motion, own_share: float = 1.0) -> tuple[Tensor, Tensor]:
         """The objects over the colours `behind` (N, T, S, 3), and the objects' opacities (B, T, S, 1).
