@@ -10,8 +10,8 @@ from keras import ops
 
 from harness.fitting.setup import Setup
 from harness.physics import get_system
-from harness.physics.camera import system_of_scene
 from harness.physics.recipes import as_recipe
+from harness.physics.strays import system_with_strays
 from harness.physics.system import System
 from paig.autoencoder import Autoencoder, generated_decoder, new_encoder
 from paig.bodies import Layout
@@ -92,4 +92,4 @@ def _physics(
         return new_rollout(system, size, RolloutStart(**_part(arrays, "rollout_start")), settings)
     setup = _part(arrays, "setup")
     mean_scene = dict(zip(setup.pop("system"), setup["mean"], strict=True))
-    return Setup(system_of_scene(system, mean_scene), **setup)
+    return Setup(system_with_strays(system, mean_scene), **setup)

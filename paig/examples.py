@@ -88,7 +88,8 @@ def look_and_search(observations: Observations, settings: Settings) -> Examples:
     # A rollout runs the plain equation, and a recipe's Euler steps have no form with a camera.
     square_on = not settings.perspective or settings.learned_velocity or isinstance(system, Stepped)
     tracks = as_tracks(observations, located, start, len(observations))
-    found = find_setup(system, tracks, None if square_on else observations.camera, observations.real_camera)
+    camera, recorded = None if square_on else observations.camera, observations.filmed_with is not None
+    found = find_setup(system, tracks, camera, observations.real_camera, recorded)
     if found is None:
         raise Failure("PAIG has nothing to learn: no video shows the objects in enough observed frames.")
     return Examples(observations, start, sightings, located, *found)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from harness.physics.camera import system_of_scene
+from harness.physics.strays import system_with_strays
 from harness.physics.system import System
 from ppi import format_1
 from ppi.appearance import Appearance
@@ -39,12 +39,12 @@ class Fitted:
     def system(self, plain: System) -> System:
         """The form of a `plain` system that the scenes belong to."""
         if self.names:
-            return system_of_scene(plain, self.values)
+            return system_with_strays(plain, self.values)
         return format_1.system_of(plain, self.scenes, self.appearances[0].width, self.appearances[0].height)
 
     def followed_by(self, other: "Fitted", plain: System) -> "Fitted":
-        """These videos and the `other` ones. If only some have a camera, the rest get one that is square-on."""
-        system = max(self, other, key=lambda part: len(part.names)).system(plain)
+        """These videos and the `other` ones. What only some have, such as a camera, is neutral in the rest."""
+        system = system_with_strays(plain, self.values | other.values)
         scenes = np.vstack([system.pack(self.values), system.pack(other.values)])
         stderr = {name: np.concatenate([errors, other.stderr[name]]) for name, errors in self.stderr.items()}
         return Fitted(self.appearances + other.appearances, scenes, system.names, stderr)

@@ -7,6 +7,7 @@ import numpy as np
 from harness.fitting.least_squares import Tracks
 from harness.fitting.perspective import SceneFit, fit_scenes
 from harness.fitting.search import fit_tracks
+from harness.fitting.strays import with_strays
 from harness.model import Observations
 from harness.physics.camera import Pinhole
 from harness.physics.recipes import Stepped
@@ -58,6 +59,8 @@ def search(observations: Observations, tracks: Tracks, cutouts: list[Cutout], se
         fit = fit_scenes(system, tracks, camera.steep(), noise, real_camera=True)
     else:
         fit = fit_scenes(system, tracks, camera, noise, observations.real_camera)
+    if observations.filmed_with:
+        fit = with_strays(fit, tracks)
     # An aliased track is too coarse to say that the object starts at rest, so the pixels decide.
     states = [quantity.role == "state" for quantity in fit.system.quantities]
     return replace(fit, free=fit.free | np.outer([cutout.aliased for cutout in cutouts], states))

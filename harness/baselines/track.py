@@ -9,6 +9,7 @@ from harness.fitting.least_squares import Tracks
 from harness.fitting.perspective import SceneFit, fit_scenes
 from harness.fitting.search import FEWEST_POINTS
 from harness.fitting.standard_errors import standard_errors
+from harness.fitting.strays import with_strays
 from harness.model import Model, Observations, Painter, Prediction
 from harness.physics.system import System
 from harness.vision.background import estimate_background
@@ -37,6 +38,8 @@ def fit_videos(observations: Observations) -> tuple[Tracks, SceneFit, list[Looks
     positions = np.array([locate(system, *video) for video in zip(frames, masks, strict=True)])
     tracks = Tracks(times, positions, lasting_error=observations.lasting_error)
     fit = fit_scenes(system, tracks, observations.camera, LEAST_NOISE, observations.real_camera)
+    if observations.filmed_with:
+        fit = with_strays(fit, tracks)
     return tracks, fit, [fit_looks(fit.system, *video) for video in zip(fit.scenes, frames, masks, times, strict=True)]
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from harness.fitting.checks import NoAnswer
 from harness.fitting.least_squares import Tracks, linearise_points, refine
-from harness.fitting.perspective import converted, fit_in_perspective, linear_posterior
+from harness.fitting.perspective import SceneFit, converted, fit_in_perspective, linear_posterior
 from harness.fitting.search import fit_tracks
+from harness.fitting.strays import with_wobble
 from harness.fitting.stretch import FEWEST_FREE_POINTS, USUAL_POINTS, extent_of, jitter, thinning
-from harness.fitting.wobble import with_wobble
 from harness.physics.camera import Pinhole
 from harness.physics.regression import parabola
 from harness.physics.system import System
@@ -68,8 +69,10 @@ class _Track:
         flat = fit_tracks(form, self.part(thinned, start), noise=None, starts=4, iterations=15).scenes
         if not np.isfinite(flat).all():
             raise NoAnswer("the object is seen in too few frames")
-        scene = fit_in_perspective(view, converted(flat, form, view), track).scenes[0]
-        return *with_wobble(view, scene, track, form.measuring.wobble * extent_of(self.points[span])), span
+        best = fit_in_perspective(view, converted(flat, form, view), track)
+        usual_wobble = form.measuring.wobble * extent_of(self.points[span])
+        fit = with_wobble(SceneFit(view, best.scenes, best.free), track, usual_wobble)
+        return cast(Pinhole, fit.system), fit.scenes[0], span
 
     def middle(self, span: slice) -> slice:
         """A span without its ends."""

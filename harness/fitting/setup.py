@@ -8,6 +8,7 @@ from harness.fitting.least_squares import Linear, Tracks, bounds, linearise_prio
 from harness.fitting.perspective import SceneFit, converted, fit_scenes
 from harness.fitting.pooling import Pooling, track_noise
 from harness.fitting.search import fit_tracks, neutrals
+from harness.fitting.strays import with_strays
 from harness.physics.camera import Camera, Pinhole, to_plane
 from harness.physics.system import System, Values
 from harness.physics.views import View
@@ -64,15 +65,20 @@ class WithinSetup(View):
 
 
 def find_setup(
-    system: System, tracks: Tracks, camera: Camera | None, real_camera: bool
+    system: System, tracks: Tracks, camera: Camera | None, real_camera: bool, recorded: bool = False
 ) -> tuple[Setup, np.ndarray] | None:
-    """The setup and the scenes (N, P) of tracks, or None if none can be fitted. With no `camera`, all is square-on."""
+    """The setup and the scenes (N, P) of tracks, or None if none can be fitted. With no `camera`, all is square-on.
+
+    Objects that were `recorded` may stray from their equation.
+    """
     scouts = tracks[np.argsort(-tracks.seen.sum(axis=(1, 2)), kind="stable")[:SCOUTS]]
     if camera is None:
         flat = fit_tracks(system, scouts, LEAST_NOISE)
         fit = SceneFit(system, flat.scenes, flat.free)
     else:
         fit = fit_scenes(system, scouts, camera, LEAST_NOISE, real_camera)
+    if recorded:
+        fit = with_strays(fit, scouts)
     fitted = np.isfinite(fit.scenes).all(axis=1)
     if not fitted.any():
         return None
@@ -90,6 +96,7 @@ def find_setup(
 def search_alone(setup: Setup, system: System, tracks: Tracks) -> np.ndarray:
     """Each track's best scene (N, P) through the setup's camera, whatever its constants. `system` has no camera."""
     in_plane, searched = tracks, np.isin(setup.system.names, system.names) & setup.free
+    disturbances = np.array([quantity.role == "disturbance" for quantity in setup.system.quantities])
     if isinstance(setup.system, Pinhole):
         points = to_plane(np, setup.system.unpack(setup.mean), *np.moveaxis(tracks.positions, -1, 0))
         in_plane = replace(tracks, positions=np.stack(points, axis=-1))
@@ -97,7 +104,8 @@ def search_alone(setup: Setup, system: System, tracks: Tracks) -> np.ndarray:
     scenes, rows = np.where(searched, found, setup.mean), np.isfinite(found).all(axis=1)
     scenes[~rows] = np.nan
     if rows.any():
-        scenes[rows] = refine(setup.system, scenes[rows], np.tile(searched, (rows.sum(), 1)), tracks[rows])[0]
+        free = np.tile(searched | (disturbances & setup.free), (rows.sum(), 1))
+        scenes[rows] = refine(setup.system, scenes[rows], free, tracks[rows])[0]
     return scenes
 
 

@@ -53,7 +53,7 @@ class Measuring:
     roughness = 0.016
     """How far a filmed object may stray from the equation, as a share of its path's extent."""
     wobble = 0.0
-    """The usual size of a regular wobble about the path, as a share of the path's extent. See `physics.wobble`."""
+    """The usual size of a regular wobble about the path, as a share of the path's extent. See `physics.strays`."""
     repeats_flight = False
     """Whether the motion is a simpler system's over and over, so that fitting well says nothing against that one."""
 

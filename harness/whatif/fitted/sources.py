@@ -69,7 +69,7 @@ def _episode(view: System, scene: dict[str, float], times: np.ndarray, cutouts: 
     areas = [sprite[..., 3].sum() for sprite, _ in cutouts.objects]
     radii = [max(float(np.sqrt(area / np.pi)) - SOFT_EDGE, 0.5) for area in areas]
     height, width = cutouts.plate.shape[:2]
-    return Episode(view, scene | undisturbed, times, (width, height), colours, radii)
+    return Episode(view, {name: scene[name] for name in view.names} | undisturbed, times, (width, height), colours, radii)
 
 
 def _next_turn(episode: Episode, period: float) -> tuple[Episode, float] | None:
@@ -143,7 +143,7 @@ def _episode_of_run(run: SavedRun, dataset: Dataset) -> tuple[Episode, Cutouts, 
     view, (height, width) = system_of_scene(dataset.system, run.scene), dataset.shape()[2:4]
     if "recede_x" in run.scene:
         view = Slanted.in_picture(view, width, height)
-    if run.scene.keys() != set(view.names):
+    if not run.scene.keys() >= set(view.names):
         raise Refusal(f"{run.folder}: '{run.model}' gives no fitted scene to simulate. ppi, paig and track do.")
     if not np.isfinite(list(run.scene.values())).all():
         raise Refusal(f"{run.folder}: the fit of video {run.video} failed. Choose another with --video.")
