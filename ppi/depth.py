@@ -11,6 +11,7 @@ from ppi.motion import Motion, stacked
 from ppi.network import Network
 from ppi.settings import Settings
 from ppi.sketch import ObjectSketch
+from ppi.unseen import faded_paint
 
 # Adam moves every parameter at one rate, so each counts in a unit that suits it.
 SIZE_UNIT = 0.5
@@ -31,6 +32,11 @@ LEAN_RIDGE = 0.005
 PAINT_UNIT = 0.3
 PAINT_CYCLES = 0.5
 """The scale of the paint's features, in cycles a radius."""
+KEPT_VIEWS = 24
+
+
+def _within_rim(disc: Tensor) -> Tensor:
+    return disc * (RIM / disc.norm(dim=-1, keepdim=True).clamp(RIM))
 
 
 class Depth(nn.Module):
@@ -47,6 +53,7 @@ class Depth(nn.Module):
     rolling: Tensor
     seen_range: Tensor
     lean: Tensor
+    faced: Tensor
     axis: Tensor
     focal: Tensor
 
@@ -59,6 +66,7 @@ class Depth(nn.Module):
         self.register_buffer("axis", stacked([[camera.centre]] * count))
         self.register_buffer("focal", torch.full((count, 1, 1), float(camera.focal)))
         self.register_buffer("lean", torch.zeros(count, 3, 2))
+        self.register_buffer("faced", torch.zeros(count, 3, KEPT_VIEWS))
         self.growth = nn.Parameter(torch.zeros(count, 2, 1))
         self.stretch = nn.Parameter(torch.zeros(count, 2, 2))
         self.slide = nn.Parameter(torch.zeros(count, 2, 2))
@@ -83,18 +91,24 @@ class Depth(nn.Module):
     def _inverse_focal(self) -> Tensor:
         return self.ball * (1 + self.wider_lens) / self.focal
 
+    def _view(self, positions: Tensor) -> Tensor:
+        """How far (B, T, 2) a ball lies from the camera's axis, in focal lengths."""
+        return (positions - self.axis) * self._inverse_focal()
+
+    def _nearest_seen(self, positions: Tensor) -> Tensor:
+        return positions.clamp(self.seen_range[:, :1], self.seen_range[:, 1:])
+
     def zoom(self, positions: Tensor) -> Tensor:
         """The size (B, T) at positions (B, T, 2), over that in the middle of the path."""
         return (1 + SIZE_UNIT * self._along_path(positions) @ self.growth)[..., 0].clamp(0.3, 3)
 
     def light(self, positions: Tensor) -> Tensor:
         """The light (B, T, 1, 3) at positions (B, T, 2). Beyond the observed path, it stays as it is at the end."""
-        nearest_seen = positions.clamp(self.seen_range[:, :1], self.seen_range[:, 1:])
-        return 1 + (LIGHT_UNIT * self._along_path(nearest_seen) @ self.brightening)[:, :, None]
+        return 1 + (LIGHT_UNIT * self._along_path(self._nearest_seen(positions)) @ self.brightening)[:, :, None]
 
     def outline(self, positions: Tensor) -> tuple[Tensor, Tensor]:
         """The outline's offset (B, T, 2) from `positions`, and the matrices (B, T, 2, 2) that undo its stretch."""
-        view = (positions - self.axis) * self._inverse_focal()
+        view = self._view(positions)
         secant = (1 + view.square().sum(dim=-1)).sqrt()[..., None, None]
         radial = view[..., :, None] * view[..., None, :] / (secant * (secant + 1))
         along, skew = (SIZE_UNIT * (1 - self.ball) * self._along_path(positions) @ self.stretch).unbind(-1)
@@ -127,11 +141,13 @@ class Depth(nn.Module):
         is fixed to the object's paint.
         """
         radius, ball = self.radius[..., None], self.ball[..., None]
-        disc = (points - self._passing(points, sweep)) / radius
-        disc = disc * (RIM / disc.norm(dim=-1, keepdim=True).clamp(RIM))
-        view = (motion.positions - self.axis) * self._inverse_focal()
-        normals = sphere_points(torch, disc) @ line_of_sight(torch, view).mT
+        disc = _within_rim((points - self._passing(points, sweep)) / radius)
+        normals = sphere_points(torch, disc) @ line_of_sight(torch, self._view(motion.positions)).mT
         on_ball = normals @ self._orientation(motion)
+        if not self.training:
+            # From beyond the observed path, the camera sees a sliver on which the lighting was never learned.
+            nearest_sight = line_of_sight(torch, self._view(self._nearest_seen(motion.positions)))
+            normals = sphere_points(torch, _within_rim((normals @ nearest_sight)[..., :2])) @ nearest_sight.mT
         slide = self._along_path(motion.positions) @ self.slide
         on_face = nn.functional.pad(points / radius + slide[:, :, None], (0, 1))
         return torch.lerp(points, radius * normals[..., :2], ball), torch.lerp(on_face, on_ball, ball)
@@ -151,9 +167,24 @@ class Depth(nn.Module):
         covering = (self.radius[..., None] + 0.5 - (x * x + y * y).sqrt()).clamp(1e-3, 1)
         return (covering / covering.sum(dim=2, keepdim=True)).mT @ sweep
 
-    def paint(self, surface: Tensor) -> Tensor:
-        """The change of colour (B, T, S, 3) at points (B, T, S, 3) of the objects' paint."""
+    def _facing(self, motion: Motion) -> Tensor:
+        """The points (B, T, 3) of a ball's paint that face the camera."""
+        return -(line_of_sight(torch, self._view(motion.positions)).mT @ self._orientation(motion))[:, :, 2]
+
+    @torch.no_grad()
+    def keep_views(self, observed: Motion) -> None:
+        """Remember from which sides the balls have been seen."""
+        frames = torch.linspace(0, observed.poses.shape[1] - 1, KEPT_VIEWS).round().long()
+        self.faced.copy_(self.ball * self._facing(observed)[:, frames].mT)
+
+    def _learned_paint(self, surface: Tensor) -> Tensor:
         return (PAINT_UNIT * self.in_depth * self.network(surface.flatten(1, 2))).view_as(surface)
+
+    def paint(self, surface: Tensor, motion: Motion) -> Tensor:
+        """The change of colour (B, T, S, 3) at points (B, T, S, 3) of the objects' paint."""
+        if self.training:
+            return self._learned_paint(surface)
+        return faded_paint(self._learned_paint, surface, self._facing(motion), self.faced)
 
     def surprise(self) -> Tensor:
         """The sum of squared distances from a flat look through a usual lens, in about their standard deviations."""
