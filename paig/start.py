@@ -6,9 +6,10 @@ import numpy as np
 
 from harness.motion.found_masks import followed_masks
 from harness.physics.system import System
+from harness.video.mosaic import spread
 from harness.vision.background import estimate_background
-from harness.vision.foreground import find_background, find_masks
-from harness.vision.images import distance
+from harness.vision.foreground import LINGERING, find_background, find_masks
+from harness.vision.images import distance, grow
 from harness.vision.locate import centre_of_mass
 
 SAMPLED_FRAMES = 48
@@ -80,27 +81,37 @@ def find_start(videos: np.ndarray, system: System, own_scenes: bool) -> Start | 
     return next(filter(None, (_common_start(video[None], system) for video in videos[:SAMPLED_VIDEOS])), None)
 
 
-def _plate(videos: np.ndarray, system: System) -> tuple[np.ndarray, np.ndarray]:
-    """The empty scene (H, W, 3) of videos, from 0 to 255, and the frames (F, H, W, 3) that it was taken from."""
-    many = len(videos) >= SAMPLED_VIDEOS
+def _sampled(videos: np.ndarray) -> np.ndarray:
+    """Some frames (F, H, W, 3) of videos, from which to take the empty scene."""
     # Objects often start slowly from one place. By the second half of several videos they have spread out.
-    frames = videos[:, videos.shape[1] // 2 if many else 0 :].reshape(-1, *videos.shape[2:])
-    frames = frames[np.sort(np.random.default_rng(0).permutation(len(frames))[:SAMPLED_FRAMES])]
-    plate = find_background(frames, system)
-    if many and not system.cue:
-        # By chance, half of the frames may have the object in one place, where it then stays in their median.
-        plate = estimate_background(frames, find_masks(frames, system, plate))
-    return plate, frames
+    first = videos.shape[1] // 2 if len(videos) >= SAMPLED_VIDEOS else 0
+    frames = videos[:, first:].reshape(-1, *videos.shape[2:])
+    return frames[np.sort(np.random.default_rng(0).permutation(len(frames))[:SAMPLED_FRAMES])]
+
+
+def _without_ghosts(plate: np.ndarray, videos: np.ndarray, masks: np.ndarray) -> np.ndarray:
+    """The plate, taken again from beside the masks (N, T, H, W) where an object lingers and so may have stayed in it."""
+    frames, masks = videos.reshape(-1, *videos.shape[2:]), masks.reshape(-1, *masks.shape[2:])
+    rows = spread(len(frames), SAMPLED_FRAMES)
+    covered = grow(masks[rows], 1).mean(axis=0)
+    lingering = (covered > LINGERING) & (covered < 1)
+    return np.where(lingering[..., None], estimate_background(frames[rows], masks[rows]), plate)
 
 
 def _common_start(videos: np.ndarray, system: System) -> Start | None:
-    plate, frames = _plate(videos, system)
+    frames, some = _sampled(videos), videos[:SAMPLED_VIDEOS]
+    plate = find_background(frames, system)
+    if len(videos) >= SAMPLED_VIDEOS and not system.cue:
+        # By chance, half of the frames may have the object in one place, where it then stays in their median.
+        plate = estimate_background(frames, find_masks(frames, system, plate))
     change = distance(frames, plate) / 255
     contrast = float(np.quantile(change.max(axis=(1, 2)), 0.75))
     if contrast < LEAST_CONTRAST:
         return None
     noise = min(max(3 * float(np.median(change)), LEAST_NOISE), contrast / 3)
-    masks = np.array([masks_over(video, system, plate) for video in videos[:SAMPLED_VIDEOS]])
+    masks = np.array([masks_over(video, system, plate) for video in some])
+    if len(videos) < SAMPLED_VIDEOS and not system.cue:
+        plate = _without_ghosts(plate, some, masks)
     each = [_sizes(masks == number) for number in range(1, system.objects + 1)]
     if not all(map(len, each)):
         return None
