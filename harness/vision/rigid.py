@@ -26,7 +26,7 @@ SLACK = 4  # pixels: how far beyond that evidence an outline may lie
 FEWEST_PIXELS = 20  # of the object and of its surroundings: fewer say too little about their colours
 THINNEST_PART = 0.4  # of the thickest part's width: a string or a spring is thinner
 HIDDEN_LIKENESS = 3.0  # times nearer to the background's colour than to the object's: such a pixel hides the object
-ROUNDS = 2  # each finds a cleaner background, and so more of the object
+CLEARANCES = (LONGEST_BODY, 1.0)  # times the tracked part, in each round: at first the body may be anywhere near it
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class Body:
 
     def hidden(self, frames: np.ndarray, background: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """The pixels (T, H, W) that show the background, and not what the object would look like there."""
-        misfit = distance(frames, _placed(self.picture, poses, frames.shape[1:]))
+        # The picture is blurred and slightly out of place, so any colour between those of its neighbours fits.
+        extremes = (widen(self.picture, None) for widen in (cv2.erode, cv2.dilate))
+        darkest, lightest = (_placed(picture, poses, frames.shape[1:]) for picture in extremes)
+        misfit = distance(frames, frames.clip(darkest, lightest))
         return misfit > np.maximum(HIDDEN_LIKENESS * distance(frames, background), CLEAR_CHANGE)
 
 
@@ -68,7 +71,8 @@ def _too_near(masks: np.ndarray, clearance: float) -> np.ndarray:
     """The pixels (T, H, W) within `clearance` of masks, except in the frames in which those are farthest from them."""
     gaps = np.array([cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, 3) for mask in masks])
     farthest = np.sort(gaps, axis=0)[int((1 - FARTHEST_VIEWS) * len(gaps))]
-    return gaps < np.minimum(farthest, clearance)
+    ever_clear = gaps.any(axis=0)
+    return (gaps < np.minimum(farthest, clearance)) | (masks & ever_clear)
 
 
 def _cut_along_edges(picture: np.ndarray, likely: np.ndarray) -> np.ndarray:
@@ -83,6 +87,12 @@ def _cut_along_edges(picture: np.ndarray, likely: np.ndarray) -> np.ndarray:
     return labels == cv2.GC_PR_FGD
 
 
+def _hull(mask: np.ndarray) -> np.ndarray:
+    """The convex hull (H, W) of a mask that is not empty."""
+    corners = cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), corners, 1) > 0
+
+
 def _body(frames: np.ndarray, background: np.ndarray, poses: np.ndarray, size: np.ndarray) -> Body:
     """What moves as one with the poses (T, 3), and is joined to the box of `size` round them. Failing that, the box."""
     half = np.minimum(np.ceil(LONGEST_BODY * size.max()), frames.shape[2:0:-1]).astype(int)
@@ -93,11 +103,15 @@ def _body(frames: np.ndarray, background: np.ndarray, poses: np.ndarray, size: n
     # Beyond the picture, a view repeats the picture's edge.
     inner = np.pad(np.ones(np.subtract(frames.shape[1:3], 2), np.float32), 1)
     gains *= views_at(np.broadcast_to(inner, frames.shape[:3]), placements, half)
-    moving = _cut_along_edges(picture, cv2.GaussianBlur(gains.mean(axis=0), (3, 3), 0) > LEAST_EVIDENCE)
+    likely = cv2.GaussianBlur(gains.mean(axis=0), (3, 3), 0) > LEAST_EVIDENCE
+    moving = _cut_along_edges(picture, likely)
     box = outlines(np.r_[half + 0.5, 0][None], size, moving.shape)[0]
     if not (moving & box).any():
         return Body(picture, box)
-    return Body(picture, thick_parts(strongest_part(moving, box), THINNEST_PART))
+    # The cut drops a side that has the colours of the surroundings, but the rest of the object still spans it.
+    whole = strongest_part(moving | likely, moving & box)
+    spanned = likely & _hull(thick_parts(moving & whole, THINNEST_PART))
+    return Body(picture, thick_parts(strongest_part(moving | spanned, box), THINNEST_PART))
 
 
 def find_body(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> tuple[Body, np.ndarray]:
@@ -106,9 +120,9 @@ def find_body(frames: np.ndarray, poses: np.ndarray, size: np.ndarray) -> tuple[
     frames, poses, shape = frames[rows], poses[rows], frames.shape[1:]
     part = outlines(poses, size, shape)
     body = _body(frames, background_without_masks(frames), poses, size)
-    for _ in range(ROUNDS):
+    for clearance in CLEARANCES:
         # Only what the tracked part always covers is inpainted. A wrong guess elsewhere would pass for more object.
-        near = _too_near(part | grow(body.masks(poses, shape), 1), size.max())
+        near = _too_near(part | grow(body.masks(poses, shape), 1), clearance * size.max())
         background = estimate_background(frames, part | near, margin=0)
         body = _body(frames, background, poses, size)
     return body, background
