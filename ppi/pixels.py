@@ -108,7 +108,7 @@ class Pixels:
     def best_background(self, motion: Motion) -> Tensor:
         """The background (N, H · W, 3) that explains the pixels best, behind the shadows and rods as they are now.
 
-        Pixels that an object touches are left out, because there the background could hide an error of its outline.
+        Pixels that an object or its mask touches are left out: there the background could hide an error of the outline.
         """
         appearance, background = self.appearance, self.appearance.background().detach()
         weight = (START_WEIGHT + self.clear_frames).expand_as(background)
@@ -116,7 +116,8 @@ class Pixels:
         with torch.no_grad():
             opacity = appearance.blend(self.near.colours, self.near.centres, motion, self.own_share)[1]
             untouched = by_video(opacity, appearance.objects).amax(dim=2) < 0.01
-            for sample in (self.near._replace(weights=self.near.weights * untouched), self.around):
+            beside = self.near._replace(weights=self.near.unmasked * untouched)
+            for sample in (beside, self.around._replace(weights=self.around.unmasked)):
                 drawn = appearance.behind(sample.of(background), sample.centres, motion)
                 slope = appearance.behind(sample.of(background) + 1, sample.centres, motion) - drawn
                 weight, pull = sample.total(slope**2, weight), sample.total(slope * (sample.colours - drawn), pull)
