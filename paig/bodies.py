@@ -38,6 +38,8 @@ class Layout(NamedTuple):
     """Whether the objects are spheres, whose outline needs no template."""
     contact: bool = False
     """Whether they darken a surface that they rest on."""
+    mixes_light: bool = False
+    """Whether a template's edge may be brighter than the mean of its two sides, as it is in a camera."""
     shadows: bool = False
     rods: bool = False
 
@@ -103,6 +105,10 @@ class Bodies(layers.Layer):
         """The colours `behind` (B, M, 3), as the objects darken what they touch. A template can hold that itself."""
         return behind
 
+    def _edge_gain(self, content: Tensor, opacity: Tensor, behind: Tensor) -> Tensor | float:
+        """What to add (B, M, 3) to a blend of colours, for it to be one of light."""
+        return 0.0
+
     def _to_light(self, colours: Tensor) -> Tensor:
         """The quantity that a pixel averages, for the colours that it stores."""
         return colours
@@ -139,6 +145,7 @@ class Bodies(layers.Layer):
         behind = ops.where(cover < UNTOUCHED, behind, ops.stop_gradient(behind))
         behind = self._shaded(behind, poses, zoom, pixels)
         light = stack_layers(ops, self._to_light(behind), contents, opacities, depths)
+        light = light + self._edge_gain(sum(contents), cover, behind)
         return ops.concatenate([self._to_colours(light), cover], axis=-1)
 
     def _lighting(self, k: int, place: Tensor, offsets: Tensor) -> Tensor:

@@ -46,6 +46,7 @@ def imitating_decoder(examples: Examples, settings: Settings) -> Decoder:
     layout = _layout(start, view, sightings, settings)
     layout = layout._replace(
         moments=_moments(shutter, poses),
+        mixes_light=layout.depth and not layout.balls,
         contact=settings.shadows and layout.balls and _rests_on_something(sightings),
         shadows=any(shadow.darkness for shadow in shadows),
         rods=any(rod.found for rod in rods),

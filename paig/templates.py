@@ -11,7 +11,11 @@ from paig.pixels import PAINT, POINT
 from paig.surface import brightness
 from paig.transformer import sample_centred, turned_back
 
-SLIDE_PACE = 2.0
+SLIDE_PACE, MIXING_PACE = 2.0, 8.0
+START_MIXING = 0.6
+"""Between a renderer that averages the stored values, which has 0, and a camera, which has its gamma less 1."""
+FAINTEST, DARK = 0.1, 0.1
+"""An opacity and a colour that keep ratios finite."""
 ROUND_OVERLAP = 0.88
 """The share of a ball that lies within a disc of its area. A brick of 2 by 1 reaches 0.78."""
 SIDE_SHADE = 0.8
@@ -41,6 +45,8 @@ class Templates(Bodies):
         self.templates = self._zeros("templates", *shape)
         self.far_faces = self._zeros("far_faces", *shape, trainable=layout.boxes)
         self.slide = self._zeros("slide", self.objects, 2, 2, trainable=layout.depth)
+        if layout.mixes_light:
+            self.mixing = self._zeros("mixing")
 
     def start_from(self, views: np.ndarray, camera: Camera, plane: np.ndarray) -> None:
         self.templates.assign(views / TEMPLATE_PACE)
@@ -64,6 +70,14 @@ class Templates(Bodies):
         if self.layout.depth:
             content = content * self._lighting(k, place, offsets)
         return content + opacity * brightness(ops, content) * pixels[..., PAINT], opacity
+
+    def _edge_gain(self, content: Tensor, opacity: Tensor, behind: Tensor) -> Tensor | float:
+        # A template holds no colour apart from its opacity, so the mean of powers is taken to second order.
+        if not self.layout.mixes_light:
+            return 0.0
+        share, change = ops.clip(opacity, FAINTEST, 1.0), content - opacity * behind
+        variance = change * change * (1 - share) / share
+        return (START_MIXING + MIXING_PACE * self.mixing) * variance / (2 * ops.abs(behind + change) + DARK)
 
     def _face(self, template: Tensor, offsets: Tensor, turn: Tensor) -> tuple[Tensor, Tensor]:
         """A template's content and opacity, averaged over `offsets` (E, B, M, 2) from its middle at E moments."""
