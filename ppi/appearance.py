@@ -29,9 +29,25 @@ def true_indices(marks: Tensor) -> tuple[Tensor, Tensor]:
     return indices, marks.gather(-1, indices)
 
 
-def _scattered(values: Tensor, indices: Tensor, pixels: int) -> Tensor:
-    """Values (B, T, ·, C) at their `indices` (B, T, ·, 1) among so many pixels, with zeros in the others."""
-    return values.new_zeros(*values.shape[:2], pixels, values.shape[3]).scatter(2, indices.expand_as(values), values)
+class Nearest:
+    """The `share` of the pixels, with `centres` (B, T, S, 2), that lies nearest to each object."""
+
+    def __init__(self, centres: Tensor, motion: Motion, share: float) -> None:
+        self.pixels, self.indices = centres.shape[2], None
+        if (count := math.ceil(share * self.pixels)) < self.pixels:
+            distances = (centres - motion.positions.detach()[:, :, None]).square().sum(dim=-1, keepdim=True)
+            self.indices = distances.topk(count, dim=2, largest=False, sorted=False).indices
+
+    def take(self, values: Tensor) -> Tensor:
+        """Their values (B, T, ·, C), from those of all the pixels."""
+        return values if self.indices is None else values.gather(2, self.indices.expand(-1, -1, -1, values.shape[3]))
+
+    def put_back(self, values: Tensor) -> Tensor:
+        """The inverse of `take`, with zeros in the other pixels."""
+        if self.indices is None:
+            return values
+        zeros = values.new_zeros(*values.shape[:2], self.pixels, values.shape[3])
+        return zeros.scatter(2, self.indices.expand_as(values), values)
 
 
 class Appearance(nn.Module):
@@ -135,15 +151,15 @@ class Appearance(nn.Module):
         Each object is evaluated only in the `own_share` of the pixels that lies nearest to it.
         """
         under, centres = self._each_object(behind), self._each_object(centres)
-        count = math.ceil(own_share * centres.shape[2])
-        if count == centres.shape[2]:
-            content, cover, opacity = self._bodies(under, centres, motion)
-        else:
-            distances = (centres - motion.positions.detach()[:, :, None]).square().sum(dim=-1, keepdim=True)
-            own = distances.topk(count, dim=2, largest=False, sorted=False).indices
-            parts = self._bodies(under.take_along_dim(own, dim=2), centres.take_along_dim(own, dim=2), motion)
-            content, cover, opacity = (_scattered(part, own, centres.shape[2]) for part in parts)
+        own = Nearest(centres, motion, own_share)
+        content, cover, opacity = map(own.put_back, self._bodies(own.take(under), own.take(centres), motion))
         return stack_layers(torch, behind, *map(self._layers, (content, cover, self.order))), opacity
+
+    def opacity(self, centres: Tensor, motion: Motion, own_share: float) -> Tensor:
+        """The opacities of `blend`, without the cost of the colours."""
+        centres = self._each_object(centres)
+        own = Nearest(centres, motion, own_share)
+        return own.put_back(self.object.opacity(*self._own_frames(own.take(centres), motion)[:3]))
 
     def _bodies(self, under: Tensor, centres: Tensor, motion: Motion) -> tuple[Tensor, Tensor, Tensor]:
         """What each object adds to the colours `under` it (B, T, S, 3), the share that it hides, and its opacity."""
@@ -172,7 +188,7 @@ class Appearance(nn.Module):
             return
         centres = self._each_object(centres)
         points, sweep, zoom, _ = self._own_frames(centres, motion)
-        opacity = self.object(points, points, 0 * sweep[:, :, :1], zoom)[1] * self._each_object(weights)
+        opacity = self.object.opacity(points, 0 * sweep[:, :, :1], zoom) * self._each_object(weights)
         at_edge = ((centres < 1) | (centres > self.grid[-1] - 0.5)).any(dim=-1, keepdim=True)
         opacity = opacity * ((opacity * at_edge).amax(dim=2, keepdim=True) < 0.01)
         total = opacity.sum(dim=(1, 2), keepdim=True)

@@ -1,5 +1,7 @@
 """The fields of an object and of a background: ours, which start from the masks, and the published ones."""
 
+from functools import cached_property
+
 import torch
 from torch import Tensor, nn
 
@@ -73,19 +75,34 @@ class GuidedObject(nn.Module):
         The network is read at the points `surface`. Only the ellipse is sampled along the `sweep`, so that blur costs
         no further pass through the network.
         """
+        outputs = self._outputs(surface)
+        colour = self.colour[:, None, None] + COLOUR_UNIT * outputs[..., :3]
+        return colour, self._cover(points, outputs[..., 3], sweep, zoom)
+
+    def opacity(self, points: Tensor, sweep: Tensor, zoom: Tensor) -> Tensor:
+        """The opacity alone. That of balls needs no network."""
+        return self._cover(points, self._outputs(points)[..., 3] if self.bends else 0.0, sweep, zoom)
+
+    @cached_property
+    def bends(self) -> bool:
+        return bool(self.outline_rate.any())
+
+    def _outputs(self, surface: Tensor) -> Tensor:
+        return self.network((surface + self.origin).flatten(1, 2)).view(*surface.shape[:3], 4)
+
+    def _cover(self, points: Tensor, bend: Tensor | float, sweep: Tensor, zoom: Tensor) -> Tensor:
+        """The opacity (B, T, S, 1) of the ellipse, once the network's `bend` (B, T, S) has moved its edge."""
         points = points + self.origin
-        outputs = self.network((surface + self.origin).flatten(1, 2)).view(*points.shape[:3], 4)
         x, y = (points[:, :, None, :, axis] - sweep[:, :, :, None, axis] for axis in range(2))
         inside = self._inside(x, y)
-        corrected = inside + (self.swell + self.outline_rate * outputs[..., 3])[:, :, None]
+        corrected = inside + (self.swell + self.outline_rate * bend)[:, :, None]
         edge_width = (torch.exp(-self.sharpness) / zoom[..., None])[..., None]
         if sweep.shape[2] > 1:
             # Each moment stands for a stretch of the exposure, over which the edge moves on.
             edge_width = (edge_width**2 + torch.gradient(inside.detach(), dim=2)[0] ** 2).sqrt()
         ramp = unit_clamp(0.5 + corrected / edge_width)
         ramp = ramp + ROUNDING_UNIT * self.rounding[..., None] * ramp * (1 - ramp) * (2 * ramp - 1)
-        opacity = (ramp * (inside > -self.margin[..., None, None])).mean(dim=2)
-        return self.colour[:, None, None] + COLOUR_UNIT * outputs[..., :3], opacity[..., None]
+        return (ramp * (inside > -self.margin[..., None, None])).mean(dim=2)[..., None]
 
 
 class FreeObject(nn.Module):
@@ -100,6 +117,9 @@ class FreeObject(nn.Module):
 
     def forward(self, points: Tensor, surface: Tensor, sweep: Tensor, zoom: Tensor) -> tuple[Tensor, Tensor]:
         return self.network(points.flatten(1, 2)).sigmoid().view(*points.shape[:3], 4).split([3, 1], dim=-1)
+
+    def opacity(self, points: Tensor, sweep: Tensor, zoom: Tensor) -> Tensor:
+        return self(points, points, sweep, zoom)[1]
 
 
 class PixelBackground(nn.Module):

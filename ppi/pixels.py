@@ -108,16 +108,18 @@ class Pixels:
     def best_background(self, motion: Motion) -> Tensor:
         """The background (N, H · W, 3) that explains the pixels best, behind the shadows and rods as they are now.
 
-        Pixels that an object or its mask touches are left out: there the background could hide an error of the outline.
+        Pixels that an object touches are left out, because there the background could hide an error of its outline.
+        So are those in the mask of an object that is no ball, whose outline may not have reached them yet.
         """
         appearance, background = self.appearance, self.appearance.background().detach()
         weight = (START_WEIGHT + self.clear_frames).expand_as(background)
         pull = START_WEIGHT * (self.videos.plate - background) + self.clear_frames * (self.clear_colours - background)
         with torch.no_grad():
-            opacity = appearance.blend(self.near.colours, self.near.centres, motion, self.own_share)[1]
+            opacity = appearance.opacity(self.near.centres, motion, self.own_share)
             untouched = by_video(opacity, appearance.objects).amax(dim=2) < 0.01
-            beside = self.near._replace(weights=self.near.unmasked * untouched)
-            for sample in (beside, self.around._replace(weights=self.around.unmasked)):
+            balls = appearance.depth.ball.view(appearance.count, -1, 1, 1).amin(dim=1, keepdim=True)
+            near, around = (torch.lerp(each.unmasked, each.weights, balls) for each in (self.near, self.around))
+            for sample in (self.near._replace(weights=near * untouched), self.around._replace(weights=around)):
                 drawn = appearance.behind(sample.of(background), sample.centres, motion)
                 slope = appearance.behind(sample.of(background) + 1, sample.centres, motion) - drawn
                 weight, pull = sample.total(slope**2, weight), sample.total(slope * (sample.colours - drawn), pull)

@@ -1,4 +1,4 @@
-"""What a second process loads for `measure`, while the first loads its own code."""
+"""What a second process loads for `measure`, while the first looks for the object."""
 
 from importlib import import_module
 

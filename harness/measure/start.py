@@ -15,10 +15,8 @@ def measure_with(
 ) -> Measurement:
     """`measure`, with the pixel fit and the plot left to `helper`.
 
-    The imports are late so that the helper starts first, and so that it does not load them with this package.
+    The imports are late so that the helper does not load them with this package.
     """
-    if out is not None or refine:
-        helper.submit(preload, out is not None, refine)
     from harness.motion.footage import read_footage
     from harness.motion.options import Options, parse_options
     from harness.physics import filmable_system
@@ -33,6 +31,9 @@ def measure_with(
         with ThreadPoolExecutor(1) as thread:
             thread.submit(import_module, "harness.measure.pipeline")
             footage = read_footage(recording, given)
+            # Decoding fills both cores, and the steps after it leave one free.
+            if out is not None or refine:
+                helper.submit(preload, out is not None, refine)
         from harness.measure.pipeline import measure_footage
 
         return measure_footage(footage, named, given, folder, helper, refine)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from harness.physics.system import Array, Quantity, System, Values, along_time
 from harness.physics.views import View
@@ -86,7 +86,8 @@ def to_plane(xp: Any, values: Values, x: Array, y: Array) -> tuple[Array, Array]
 
 def plane_axes(values: Values) -> np.ndarray:
     """The plane's x, its y and its normal as the columns of a matrix (3, 3), in the camera's right, down and ahead."""
-    return Rotation.from_euler("ZXY", [values["roll"], values["pitch"], -values["yaw"]]).as_matrix()
+    angles = [values["roll"], values["pitch"], -values["yaw"]]
+    return scipy.spatial.transform.Rotation.from_euler("ZXY", angles).as_matrix()
 
 
 def magnification(xp: Any, values: Values, x: Array, y: Array) -> Array:

@@ -23,6 +23,7 @@ CELLS, POINTS_A_CELL = 14, 14  # a grid of edge pixels, so that no single thing 
 WEAKEST_MOTION = 0.02  # of the best-determined one: level lines, for one, say nothing about a shift in x
 LEAST_SPREAD = 0.2  # of the picture's size: edges that huddle closer are the object's own
 MOST_STEPS, LONGEST_STEP, SHORTEST_STEP = 8, 1.5, 0.02  # at each level; the steps are in that level's pixels
+NEAR_ENOUGH = 0.25  # pixels of a coarse level: after a shorter step, the next level can take over
 
 
 def shift_by(offset: np.ndarray) -> np.ndarray:
@@ -84,8 +85,8 @@ class _Level:
         seen = np.where(shown, seen, self.values)
         return seen / exposure_gain(seen, self.values * shown) - self.values, shown
 
-    def improve(self, picture: np.ndarray, homography: np.ndarray) -> np.ndarray:
-        """Robust Gauss-Newton steps from a homography."""
+    def improve(self, picture: np.ndarray, homography: np.ndarray, shortest_step: float) -> np.ndarray:
+        """Robust Gauss-Newton steps from a homography, until one is short."""
         for _ in range(MOST_STEPS):
             errors, shown = self.errors(picture, homography)
             # The steepness lets an edge count while it is still a pixel out of place.
@@ -94,7 +95,7 @@ class _Level:
             step = np.linalg.solve(weighted @ self.slopes.T + 0.1 * np.eye(len(weighted)), weighted @ errors)[:-2]
             update = step.clip(-LONGEST_STEP, LONGEST_STEP) @ self.updates.reshape(-1, 9)
             homography = homography @ (IDENTITY - update.reshape(3, 3))
-            if np.abs(step).max(initial=0) < SHORTEST_STEP:
+            if np.abs(step).max(initial=0) < shortest_step:
                 break
         return homography / homography[2, 2]
 
@@ -108,7 +109,7 @@ class Aligner:
 
     def align(self, frame: np.ndarray, start: np.ndarray = IDENTITY) -> np.ndarray:
         for level, (_, picture) in zip(self.levels, _pyramid(frame), strict=True):
-            start = level.improve(picture, start)
+            start = level.improve(picture, start, SHORTEST_STEP if level is self.levels[-1] else NEAR_ENOUGH)
         return start
 
     def misfit(self, frame: np.ndarray, homography: np.ndarray = IDENTITY) -> float:
