@@ -13,7 +13,7 @@ from paig.transformer import sample_centred
 
 # How fast each part learns, against the optimiser's one rate.
 TEMPLATE_PACE, DEPTH_PACE, SHUTTER_PACE = 5.0, 10.0, 2.0
-GROWTH_PACE, LIGHT_PACE = 2.0, 2.0
+GROWTH_PACE, LIGHT_PACE = 8.0, 2.0
 MOST_GROWTH = 4.0
 UNTOUCHED = 0.02
 """The opacity below which a pixel counts as showing only the scene."""

@@ -26,6 +26,8 @@ BLUR_EVIDENCE = 5.0
 """In standard errors: how clearly the objects must lengthen with their speed."""
 FILMED_SHUTTER = 0.3
 """Where the shutter of noisy videos starts at least. A camera always blurs, but a rough matte may not show it."""
+LONG_STREAK = 0.75
+"""In radii. A template would keep so long a blur at every speed, so even a few views of a ball make a sphere."""
 MOMENT_SPACING = 1.5
 """Pixels between the moments of a fast object's exposure."""
 FEWEST_MOMENTS, MOST_MOMENTS = 3, 7
@@ -43,9 +45,10 @@ def imitating_decoder(examples: Examples, settings: Settings) -> Decoder:
         shutter = max(_shutter(sightings, poses), FILMED_SHUTTER * (start.noise > LEAST_NOISE))
     shadows, rods = _shadows_and_rods(start, sightings, poses, settings)
     view = setup.system if setup else system
-    layout = _layout(start, view, sightings, settings)
+    streaks = shutter * np.linalg.norm([sweeps_of(path) for path in poses], axis=-1)
+    layout = _layout(start, view, sightings, streaks, settings)
     layout = layout._replace(
-        moments=_moments(shutter, poses),
+        moments=_moments(streaks) if shutter else 1,
         mixes_light=layout.depth and not layout.balls,
         contact=settings.shadows and layout.balls and _rests_on_something(sightings),
         shadows=any(shadow.darkness for shadow in shadows),
@@ -70,24 +73,22 @@ def imitating_decoder(examples: Examples, settings: Settings) -> Decoder:
     return decoder
 
 
-def _layout(start: Start, view: System, sightings: list[Sighting], settings: Settings) -> Layout:
-    """The templates' fineness and parts, for a system as the search has found it."""
+def _layout(start: Start, view: System, sightings: list[Sighting], streaks: np.ndarray, settings: Settings) -> Layout:
+    """The templates' fineness and parts, for a system as the search has found it and objects that blur by `streaks`."""
     many_views = len(sightings) * len(sightings[0].frames) >= MANY_VIEWS
     noisy = start.noise > LEAST_NOISE
     finest = min(settings.template_scale, NOISY_SCALE) if noisy else settings.template_scale
     # A short filmed path may not reveal the perspective that changes an object's look further on.
     depth = settings.perspective and not view.cue and (isinstance(view, Pinhole) or noisy)
     is_round = np.mean([np.isfinite(round_radii(one.shares.mean(axis=0))) for one in sightings], axis=0) > 0.5
-    boxes, balls = bool(depth and not is_round.any()), bool(depth and many_views and is_round.all())
+    smeared = np.median(streaks) > LONG_STREAK * start.radius
+    boxes, balls = bool(depth and not is_round.any()), bool(depth and is_round.all() and (many_views or smeared))
     return Layout(scale=finest if many_views else 1, many_views=many_views, depth=depth, boxes=boxes, balls=balls)
 
 
-def _moments(shutter: float, poses: np.ndarray) -> int:
-    """At how many moments of an exposure the objects must be drawn."""
-    if not shutter:
-        return 1
-    speeds = np.linalg.norm([sweeps_of(path) for path in poses], axis=-1)
-    return int(np.clip(np.ceil(shutter * np.quantile(speeds, 0.9) / MOMENT_SPACING), FEWEST_MOMENTS, MOST_MOMENTS))
+def _moments(streaks: np.ndarray) -> int:
+    """At how many moments of an exposure objects must be drawn, if they move by `streaks` pixels in one."""
+    return int(np.clip(np.ceil(np.quantile(streaks, 0.9) / MOMENT_SPACING), FEWEST_MOMENTS, MOST_MOMENTS))
 
 
 def _shutter(sightings: list[Sighting], poses: np.ndarray) -> float:

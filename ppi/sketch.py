@@ -34,7 +34,8 @@ class Cutout:
     """One video, split by its masks.
 
     `background` is (H, W, 3), from 0 to 255. `shares` (T, K, H, W) is each object's share of each pixel, and `track`
-    (T, K, 2 or 3) its path. `occluders` (H, W) marks what stands in front of the object.
+    (T, K, 2 or 3) its path. `occluders` (H, W) marks what stands in front of the object. `circular` (K,) marks
+    the objects whose edge in the frames is a circle, whatever their masks take in or leave out.
     """
 
     frames: np.ndarray
@@ -43,6 +44,7 @@ class Cutout:
     shares: np.ndarray
     track: np.ndarray
     occluders: np.ndarray
+    circular: np.ndarray
 
     @property
     def aliased(self) -> bool:
@@ -110,10 +112,11 @@ def cut_out(system: System, frames: np.ndarray, masks: np.ndarray, settings: Set
     if settings.guided_object and system.objects == 1 and not system.cue:
         occluders = hiding_pixels(shares[:, 0])
     if settings.search and not system.cue:
-        track = locate_precisely(frames, masks, system.objects).positions
+        located = locate_precisely(frames, masks, system.objects, background)
+        track, circular = located.positions, located.is_round
     else:
-        track = read_track(system, shares, frames, background)
-    return Cutout(frames, masks, background, shares, track, occluders)
+        track, circular = read_track(system, shares, frames, background), np.zeros(system.objects, bool)
+    return Cutout(frames, masks, background, shares, track, occluders, circular)
 
 
 def sketch_video(
@@ -155,7 +158,7 @@ def _ellipse(cutout: Cutout, index: int, turns: np.ndarray, zooms: np.ndarray) -
     moments += 0.02 * np.eye(2)
     sketch.spread = moments.mean(axis=0)
     sketch.solidity = np.clip(areas[fullest].mean() / (np.pi * sketch.radius**2) / SOLID, 0.3, 1)
-    sketch.round = sketch.solidity == 1 and _is_round(views, moments)
+    sketch.round = sketch.solidity == 1 and _is_round(views, moments, cutout.circular[index])
     sketch.colour = np.median(cutout.frames[shares > 0.75 * shares.max()], axis=0) / 255
     sketch.outline_rate = ALIASED_OUTLINE_RATE if cutout.aliased else 1.0
     return sketch
@@ -168,13 +171,17 @@ def _own_points(shares: np.ndarray, turn: float, zoom: float) -> tuple[np.ndarra
     return points - np.average(points, weights=weights), weights
 
 
-def _is_round(views: list[tuple[np.ndarray, np.ndarray]], moments: np.ndarray) -> bool:
-    """Whether the least stretched of the views, whose second moments are (V, 2, 2), show a disc."""
+def _is_round(views: list[tuple[np.ndarray, np.ndarray]], moments: np.ndarray, circular: bool) -> bool:
+    """Whether the least stretched of the views, whose second moments are (V, 2, 2), show a disc.
+
+    If its edge is `circular`, any corners are a shadow that the masks took in.
+    """
     narrow, wide = np.linalg.eigvalsh(moments).T
     stretch = np.sqrt(wide / narrow)
     least = np.argsort(stretch)[: 1 + len(views) // 4]
     fourth = np.concatenate([views[index][1] * views[index][0] ** 4 for index in least])
-    return bool(stretch[least].mean() < LONGEST_BALL and abs(fourth.sum()) < SQUAREST_BALL * np.abs(fourth).sum())
+    cornered = not circular and abs(fourth.sum()) >= SQUAREST_BALL * np.abs(fourth).sum()
+    return bool(stretch[least].mean() < LONGEST_BALL and not cornered)
 
 
 def _add_spin(

@@ -122,12 +122,13 @@ def locate_near(
 
 @dataclass(frozen=True)
 class Locations:
-    """The `Location`s of K objects: `positions` (T, K, 2), `sizes` (T, K), and each kind of noise (K,)."""
+    """The `Location`s of K objects: `positions` (T, K, 2), `sizes` (T, K), and the rest (K,) each."""
 
     positions: np.ndarray
     sizes: np.ndarray
     position_noise: np.ndarray
     size_noise: np.ndarray
+    is_round: np.ndarray
 
 
 def _locate_masked(
@@ -182,4 +183,4 @@ def locate_precisely(
             each.append(_locate_masked(frames, background, mask, grow((masks > 0) & ~mask, 1), rough[:, index]))
     positions, sizes = np.stack([one.positions for one in each], axis=1), np.stack([one.sizes for one in each], axis=1)
     noises = np.array([(one.position_noise, one.size_noise) for one in each]).T
-    return Locations(positions, sizes, *noises)
+    return Locations(positions, sizes, noises[0], noises[1], np.array([one.is_round for one in each]))
