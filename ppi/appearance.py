@@ -171,7 +171,7 @@ class Appearance(nn.Module):
             # The object's own field holds the lighting, which dims its paint as it dims its usual colour.
             usual = self.object.get_buffer("colour").mean(dim=-1).view(-1, 1, 1, 1)
             lighting = (colour.mean(dim=-1, keepdim=True).clamp(0) + DARK) / (usual + DARK)
-            colour = (colour + lighting * self.depth.paint(painted, motion)) * self.depth.light(motion.positions)
+            colour = (colour + lighting * self.depth.paint(painted)) * self.depth.light(motion.positions)
             brighter = ((colour - under) / (2 * torch.lerp(under, colour, cover).abs() + DARK)).detach()
             bias = self._each_object(self.linear_light) * self.depth.in_depth[..., None]
             cover = cover + bias * brighter * cover * (1 - cover)

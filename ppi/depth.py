@@ -11,7 +11,6 @@ from ppi.motion import Motion, stacked
 from ppi.network import Network
 from ppi.settings import Settings
 from ppi.sketch import ObjectSketch
-from ppi.unseen import faded_paint
 
 # Adam moves every parameter at one rate, so each counts in a unit that suits it.
 SIZE_UNIT = 0.5
@@ -32,7 +31,6 @@ LEAN_RIDGE = 0.005
 PAINT_UNIT = 0.3
 PAINT_CYCLES = 0.5
 """The scale of the paint's features, in cycles a radius."""
-KEPT_VIEWS = 24
 
 
 def _within_rim(disc: Tensor) -> Tensor:
@@ -53,7 +51,6 @@ class Depth(nn.Module):
     rolling: Tensor
     seen_range: Tensor
     lean: Tensor
-    faced: Tensor
     axis: Tensor
     focal: Tensor
 
@@ -66,7 +63,6 @@ class Depth(nn.Module):
         self.register_buffer("axis", stacked([[camera.centre]] * count))
         self.register_buffer("focal", torch.full((count, 1, 1), float(camera.focal)))
         self.register_buffer("lean", torch.zeros(count, 3, 2))
-        self.register_buffer("faced", torch.zeros(count, 3, KEPT_VIEWS))
         self.growth = nn.Parameter(torch.zeros(count, 2, 1))
         self.stretch = nn.Parameter(torch.zeros(count, 2, 2))
         self.slide = nn.Parameter(torch.zeros(count, 2, 2))
@@ -167,24 +163,9 @@ class Depth(nn.Module):
         covering = (self.radius[..., None] + 0.5 - (x * x + y * y).sqrt()).clamp(1e-3, 1)
         return (covering / covering.sum(dim=2, keepdim=True)).mT @ sweep
 
-    def _facing(self, motion: Motion) -> Tensor:
-        """The points (B, T, 3) of a ball's paint that face the camera."""
-        return -(line_of_sight(torch, self._view(motion.positions)).mT @ self._orientation(motion))[:, :, 2]
-
-    @torch.no_grad()
-    def keep_views(self, observed: Motion) -> None:
-        """Remember from which sides the balls have been seen."""
-        frames = torch.linspace(0, observed.poses.shape[1] - 1, KEPT_VIEWS).round().long()
-        self.faced.copy_(self.ball * self._facing(observed)[:, frames].mT)
-
-    def _learned_paint(self, surface: Tensor) -> Tensor:
-        return (PAINT_UNIT * self.in_depth * self.network(surface.flatten(1, 2))).view_as(surface)
-
-    def paint(self, surface: Tensor, motion: Motion) -> Tensor:
+    def paint(self, surface: Tensor) -> Tensor:
         """The change of colour (B, T, S, 3) at points (B, T, S, 3) of the objects' paint."""
-        if self.training:
-            return self._learned_paint(surface)
-        return faded_paint(self._learned_paint, surface, self._facing(motion), self.faced)
+        return (PAINT_UNIT * self.in_depth * self.network(surface.flatten(1, 2))).view_as(surface)
 
     def surprise(self) -> Tensor:
         """The sum of squared distances from a flat look through a usual lens, in about their standard deviations."""

@@ -9,7 +9,7 @@ from harness.physics.system import System
 from harness.physics.views import Slanted
 
 LATER_PARTS = ("shadows", "rods", "spin", "blur", "perspective")
-LATER_ARRAYS = {"object.rounding", "depth.faced"}
+LATER_ARRAYS = {"object.rounding"}
 """These came after the first checkpoints of today's layout, which draw as they did with the blank values."""
 RENAMED_ARRAYS = {"usual": "usual_prominence", "hiding": "occluders", "object.suppleness": "object.outline_rate"}
 

@@ -99,7 +99,6 @@ class Training:
                     self._move_physics(shown)
         if steps and settings.path_steps and self.appearance.depth.used:
             self._take_out_lean()
-        self.appearance.depth.keep_views(self.motion)
         self.appearance.eval()
         self.fit = replace(self.fit, scenes=np.where(self._sound()[:, None], self.fit.scenes, np.nan))
 
