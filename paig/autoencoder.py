@@ -8,6 +8,7 @@ from keras import Layer
 from harness.fitting.least_squares import Tracks
 from harness.model import Observations
 from harness.physics.system import System
+from harness.support.threads import in_threads
 from harness.vision.stabilise import steady
 from paig.decoder import Decoder
 from paig.devices import evaluate, fast_precision
@@ -41,7 +42,7 @@ def sight_videos(
     """A first look at each of the videos (N, T, H, W, 3)."""
     if settings.steady:
         videos = steady(videos, reference=255 * start.plate, may_shake=may_shake)[0]
-    return [sight(frames, system, start, settings.own_scenes) for frames in videos]
+    return list(in_threads(lambda frames: sight(frames, system, start, settings.own_scenes), videos))
 
 
 def read(encoder: Encoder | DenseEncoder, sightings: list[Sighting]) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from harness.physics.camera import Camera
+from harness.support.threads import in_threads
 from paig.alignment import aligned_poses
 from paig.decoder import Decoder, drawable
 from paig.paint import Paint, fit_paint, learn_paint
@@ -45,9 +46,11 @@ def _surfaces(decoder: Decoder, sighting: Sighting, poses: np.ndarray, camera: C
     return {k: surface for k, surface in found.items() if surface}
 
 
-def _painted(decoder: Decoder, sighting: Sighting, surfaces: dict[int, Surface]) -> Sighting:
-    paints = {k: fit_paint(surface, decoder.bodies.known_paint(k)) for k, surface in surfaces.items()}
-    return replace(sighting, paints=paints)
+def _painted(decoder: Decoder, sightings: list[Sighting], surfaces: list[dict[int, Surface]]) -> list[Sighting]:
+    """The videos, with the paints that explain their balls' surfaces."""
+    known = [decoder.bodies.known_paint(k) for k in range(decoder.bodies.objects)]
+    paints = in_threads(lambda balls: {k: fit_paint(surface, known[k]) for k, surface in balls.items()}, surfaces)
+    return [replace(sighting, paints=own) for sighting, own in zip(sightings, paints, strict=True)]
 
 
 def learn_paints(decoder: Decoder, sightings: list[Sighting], poses: np.ndarray, camera: Camera) -> list[Sighting]:
@@ -57,16 +60,20 @@ def learn_paints(decoder: Decoder, sightings: list[Sighting], poses: np.ndarray,
         shown = [video[k] for video in surfaces if k in video]
         if len(shown) > 1:
             decoder.bodies.keep_paint(k, learn_paint(shown))
-    return [_painted(decoder, *video) for video in zip(sightings, surfaces, strict=True)]
+    return _painted(decoder, sightings, surfaces)
 
 
-def align_video(
-    decoder: Decoder, sighting: Sighting, poses: np.ndarray, camera: Camera, spin: bool
-) -> tuple[np.ndarray, Looks]:
-    """The poses (T, K, ·) at which the decoder's drawing fits a video best, from poses nearby, and its looks."""
-    poses = aligned_poses(decoder, [sighting], poses[None])[0]
+def align_videos(
+    decoder: Decoder, sightings: list[Sighting], poses: np.ndarray, camera: Camera, spin: bool
+) -> tuple[np.ndarray, list[Looks]]:
+    """The poses (N, T, K, ·) at which the decoder's drawing fits each video best, from poses nearby, and the looks."""
+
+    def aligned(sighting: Sighting, path: np.ndarray) -> np.ndarray:
+        return aligned_poses(decoder, [sighting], path[None])[0]
+
+    paths = list(map(aligned, sightings, poses))
     if spin:
-        sighting = _painted(decoder, sighting, _surfaces(decoder, sighting, poses, camera))
-    if sighting.paints:
-        poses = aligned_poses(decoder, [sighting], poses[None])[0]
-    return poses, Looks(decoder, sighting.background, sighting.paints)
+        surfaces = [_surfaces(decoder, *video, camera) for video in zip(sightings, paths, strict=True)]
+        sightings = _painted(decoder, sightings, surfaces)
+        paths = [aligned(one, path) if one.paints else path for one, path in zip(sightings, paths, strict=True)]
+    return np.array(paths), [Looks(decoder, one.background, one.paints) for one in sightings]

@@ -16,7 +16,7 @@ from harness.vision.drawing import readings
 from paig.autoencoder import Autoencoder, as_tracks, read, sight_videos, with_turns
 from paig.decoder import Decoder
 from paig.devices import evaluate
-from paig.looks import Looks, align_video
+from paig.looks import Looks, align_videos
 from paig.rollout import INPUT_FRAMES, EquationRollout, Rollout
 from paig.settings import Settings
 from paig.sighting import Sighting
@@ -80,16 +80,15 @@ class Trained:
             return fit, encoded, self._plain_looks(observations, sightings)
 
         paths = setup.system.simulate(fit.scenes, encoded.times)
-        videos = zip(sightings, with_turns(encoded.positions, paths[..., 2]), strict=True)
-        results = [align_video(decoder, *video, observations.camera, self.settings.spin) for video in videos]
-        positions = np.array([readings(np, poses) for poses, _ in results])
-        aligned = as_tracks(observations, positions, start, setup.videos, aligned=True)
+        poses = with_turns(encoded.positions, paths[..., 2])
+        poses, looks = align_videos(decoder, sightings, poses, observations.camera, self.settings.spin)
+        aligned = as_tracks(observations, readings(np, poses), start, setup.videos, aligned=True)
         finer = fit_in_setup(setup, alone, aligned)
         # What the decoder cannot draw, such as fog, biases an alignment. The equation then fits that track worse.
         better = aligned.cost(setup.system.simulate(finer.scenes, aligned.times)) < encoded.cost(paths)
         scenes = np.where(better[:, None], finer.scenes, fit.scenes)
         positions = np.where(better[:, None, None, None], aligned.positions, encoded.positions)
-        return replace(fit, scenes=scenes), replace(encoded, positions=positions), [looks for _, looks in results]
+        return replace(fit, scenes=scenes), replace(encoded, positions=positions), looks
 
     def _roll_on(self, rollout: Rollout, observations: Observations, times: np.ndarray) -> Prediction:
         sightings, observed = self._sightings(observations.frames), observations.times
