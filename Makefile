@@ -23,6 +23,7 @@ setup: $(INSTALLED)
 $(INSTALLED): pyproject.toml $(PINNED)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint $(PINNED) --editable ".[paig,ppi,sweeps,tabletop,dev$(if $(filter 1,$(CUDA)),$(comma)cuda)$(if $(EXTRAS),$(comma)$(EXTRAS))]"
+	$(BIN)/python -m compileall -q harness paig ppi latent_ode physvid
 	touch $@
 
 lint: setup

@@ -28,6 +28,7 @@ def coast(xp: Any, speed: Array, damping: Array, dry_friction: Array, duration: 
     slight = xp.abs(decay) < SLIGHT
     safe = xp.where(slight, xp.ones_like(decay), decay)
     # The second integral of exp(−damping · t), over time². It is 1/2 without damping.
-    second = xp.where(slight, 1 / 2 - decay / 6 + decay**2 / 24 - decay**3 / 120, (xp.expm1(-safe) + safe) / safe**2)
+    series = 1 / 2 - decay * (1 / 6 - decay * (1 / 24 - decay / 120))
+    second = xp.where(slight, series, (xp.expm1(-safe) + safe) / safe**2)
     distance = time * (speed - (damping * speed + dry_friction) * time * second)
     return distance, speed - damping * distance - dry_friction * time

@@ -89,5 +89,5 @@ def outlines(poses: np.ndarray, size: np.ndarray, shape: tuple[int, ...]) -> np.
         window = mask[top : top + side + 1, left : left + side + 1]
         down, right = np.indices(window.shape) + np.reshape([top + 0.5 - y, left + 0.5 - x], (2, 1, 1))
         along, across = right * np.cos(turn) + down * np.sin(turn), down * np.cos(turn) - right * np.sin(turn)
-        window[:] = (2 * along / size[0]) ** 4 + (2 * across / size[1]) ** 4 < 1
+        window[:] = np.hypot((2 * along / size[0]) ** 2, (2 * across / size[1]) ** 2) < 1
     return masks
