@@ -90,7 +90,7 @@ def _sampled(videos: np.ndarray) -> np.ndarray:
 
 
 def _without_ghosts(plate: np.ndarray, videos: np.ndarray, masks: np.ndarray) -> np.ndarray:
-    """The plate, taken again from beside the masks (N, T, H, W) where an object lingers and so may have stayed in it."""
+    """The plate, taken again from beside the masks (N, T, H, W) where an object lingers, and may have stayed in it."""
     frames, masks = videos.reshape(-1, *videos.shape[2:]), masks.reshape(-1, *masks.shape[2:])
     rows = spread(len(frames), SAMPLED_FRAMES)
     covered = grow(masks[rows], 1).mean(axis=0)

@@ -79,4 +79,6 @@ class Fitted:
                 raise ValueError(f"{name} has the shape {arrays[name].shape}, not {array.shape}")
         appearance.load_state_dict({name: torch.from_numpy(arrays[name]) for name in blank})
         stderr = {name.removeprefix(STDERR): array for name, array in arrays.items() if name.startswith(STDERR)}
-        return cls([appearance.to(device).eval()], arrays["scenes"], [str(name) for name in arrays.get("names", [])], stderr)
+        return cls(
+            [appearance.to(device).eval()], arrays["scenes"], [str(name) for name in arrays.get("names", [])], stderr
+        )

@@ -8,13 +8,17 @@ import torch
 
 from harness.data.layout import open_dataset
 from harness.fitting import least_squares
+from harness.model import Observations
 from harness.physics import get_system
 from harness.runs.config import load_config
 from harness.runs.loading import load_model
 from harness.runs.observing import observe
+from harness.vision.images import grow
 from ppi.dynamics import Solver
 from ppi.mask_start import start_from_masks
 from tests.helpers import make_dataset, medians, run_quickly
+from tests.test_rigid import film_cart
+from tests.test_vision import wall
 
 TIMES = np.arange(12) * 0.3
 BOUNCE = {"gravity": 9.81, "elasticity": 0.9, "floor": 29.0, "x": 16.0, "y": 8.0}
@@ -52,6 +56,19 @@ def test_training_mends_a_path_that_starts_pixels_off(occluded):
     model = model_of("ppi", "model.steps=60", "model.relinearise_every=6")
     scene = video.system.unpack(model.refine(video, video.system.pack(values)[None]))
     assert scene["g_over_l"] == pytest.approx(0.981, rel=0.01)
+
+
+@pytest.mark.slow
+def test_the_ends_of_a_slow_cart_stay_out_of_the_background():
+    frames, masks = film_cart((20 + 60 * np.linspace(1, 0, 16) ** 2).round().astype(int))
+    video = Observations(
+        get_system("sliding_block"), frames[None], np.arange(16)[None] / 30, masks[None].view(np.uint8)
+    )
+    model = model_of("ppi", "model.steps=60", "model.relinearise_every=15")
+    model.fit(video)
+    empty = model.render(np.full((1, 1, 1, 3), np.nan))[0, 0]
+    passed = masks.any(axis=0) & ~grow(masks, 1).all(axis=0)
+    assert np.abs(empty - wall(144, 54))[passed].max() < 25
 
 
 @pytest.mark.slow

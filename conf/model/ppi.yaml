@@ -29,14 +29,14 @@ fixed: [tilt, length]  # without the search: quantities that keep their starting
 impacts_as_force: false  # the study's bounce, which gets no camera
 
 # The schedule.
-steps: 300  # null for no training
+steps: 200  # null for no training
 points: 1000  # pixels near the objects that a step looks at in each video, and as many around them
-field_rate: 0.01
+field_rate: 0.016
 background_rate: 0.002  # if it is a network
 decay: true
 adam_memory: 0.98
 path_steps: true  # move the physics by Gauss-Newton steps, not by Adam through the solver
-relinearise_every: 50  # steps of Adam between two of those
+relinearise_every: 40  # steps of Adam between two of those
 physics_rate: 0.005  # without path_steps
 physics_from: 0.15  # share of the steps that fit appearance alone
 first_frames: null  # start on so many frames, and add one each frame_every steps

@@ -4,5 +4,6 @@ defaults:
 
 name: ppi_refine
 steps: 110
+field_rate: 0.01
 physics_from: 0.3
 relinearise_every: 30

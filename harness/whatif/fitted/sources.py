@@ -69,7 +69,9 @@ def _episode(view: System, scene: dict[str, float], times: np.ndarray, cutouts: 
     areas = [sprite[..., 3].sum() for sprite, _ in cutouts.objects]
     radii = [max(float(np.sqrt(area / np.pi)) - SOFT_EDGE, 0.5) for area in areas]
     height, width = cutouts.plate.shape[:2]
-    return Episode(view, {name: scene[name] for name in view.names} | undisturbed, times, (width, height), colours, radii)
+    return Episode(
+        view, {name: scene[name] for name in view.names} | undisturbed, times, (width, height), colours, radii
+    )
 
 
 def _next_turn(episode: Episode, period: float) -> tuple[Episode, float] | None:
