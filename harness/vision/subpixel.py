@@ -159,7 +159,11 @@ def _locate_masked(
     if match is None:
         return unrefined
     location = _locate(patches, match, poses, mask)
-    positions = np.where(seen[:, None] & np.isfinite(location.positions), location.positions, rough)
+    # A mask that is far too large holds a hand or a shadow too, so its centre cannot stand in for a lost location.
+    areas = mask.sum(axis=(1, 2))
+    swollen = areas > (1 + WHOLE_AREA) * np.median(areas[seen])
+    stand_ins = np.where(swollen[:, None], np.nan, rough)
+    positions = np.where(seen[:, None] & np.isfinite(location.positions), location.positions, stand_ins)
     return replace(location, positions=positions, sizes=np.where(seen, location.sizes, np.nan))
 
 
