@@ -14,7 +14,7 @@ from harness.physics.recipes import as_recipe
 from harness.physics.strays import system_with_strays
 from harness.physics.system import System
 from paig.autoencoder import Autoencoder, generated_decoder, new_encoder
-from paig.bodies import Layout
+from paig.bodies import GROWTH_PACE, Layout
 from paig.decoder import Decoder
 from paig.format_1 import upgraded_arrays
 from paig.prediction import Trained
@@ -22,7 +22,9 @@ from paig.rollout import Rollout, RolloutStart, new_rollout
 from paig.settings import Settings
 from paig.start import Start
 
-FORMAT = 2
+FORMAT = 3
+FORMAT_2_GROWTH_PACE = 2.0
+"""A weight is stored in units of its pace, and that of the growth has changed since."""
 
 
 def _weights(trained: Trained) -> dict[str, keras.Variable]:
@@ -57,6 +59,8 @@ def load_trained(path: Path, settings: Settings) -> Trained:
     is_old = "format" not in arrays
     if is_old:
         arrays = upgraded_arrays(arrays, settings)
+    elif arrays["format"] == 2 and "decoder/growth" in arrays:
+        arrays["decoder/growth"] *= FORMAT_2_GROWTH_PACE / GROWTH_PACE
 
     height, width = arrays["size"].tolist()
     system = get_system(str(arrays["system"])).framed(width, height)

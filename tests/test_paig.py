@@ -121,3 +121,16 @@ def test_a_ball_with_another_paint_keeps_its_own():
     known = learn_paint([surface_of(spinning_video(speed, 0), 20) for speed in (0.3, -0.2)])
     video = spinning_video(0.3, 0, lambda normals: np.sin(7 * normals[..., 1] + 4 * normals[..., 0]))
     assert share_missed(fit_paint(surface_of(video, 22), known), video, 22) < 0.4
+
+
+@pytest.mark.slow
+def test_a_checkpoint_of_format_2_keeps_its_growth():
+    sizes = ["experiment.size=80", "experiment.train=2", "experiment.test=1"]
+    room = make_dataset("room.h5", "pendulum", "style=room", *sizes)
+    run_quickly("paig", room, "run", "model.autoencoder_steps=null")
+    before = run_quickly("paig", room, "reloaded", "checkpoint=run")
+    with np.load("run/checkpoint/paig.npz") as file:
+        stored = dict(file)
+    assert stored["decoder/growth"].any()
+    np.savez("run/checkpoint/paig.npz", **stored | {"format": 2, "decoder/growth": 4 * stored["decoder/growth"]})
+    np.testing.assert_equal(run_quickly("paig", room, "again", "checkpoint=run"), before)
