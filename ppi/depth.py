@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from harness.physics.camera import Camera
-from harness.vision.spin import line_of_sight, rotation, sphere_points
+from harness.vision.spin import line_of_sight, rotation, seen_from_near, sphere_points
 from ppi.motion import Motion, stacked
 from ppi.network import Network
 from ppi.settings import Settings
@@ -138,7 +138,7 @@ class Depth(nn.Module):
         """
         radius, ball = self.radius[..., None], self.ball[..., None]
         disc = _within_rim((points - self._passing(points, sweep)) / radius)
-        normals = sphere_points(torch, disc) @ line_of_sight(torch, self._view(motion.positions)).mT
+        normals = seen_from_near(torch, disc, self.radius * self._inverse_focal()) @ line_of_sight(torch, self._view(motion.positions)).mT
         on_ball = normals @ self._orientation(motion)
         if not self.training:
             # From beyond the observed path, the camera sees a sliver on which the lighting was never learned.

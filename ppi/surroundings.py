@@ -120,12 +120,14 @@ class Rods(nn.Module):
         return torch.where(fixed, ANCHOR_UNIT * self.anchor[:, 0], torch.nan)
 
     def _distances(self, centres: Tensor, motion: Motion, shutter: Tensor) -> tuple[Tensor, Tensor]:
-        """The pixels' distances (B, T, S) from the rod's axis, and how far the rod moves there in an exposure."""
+        """The pixels' distances (B, T, S) from the rod's axis, and how far it moves sideways there in an exposure."""
         objects = self.links.shape[1]
         links = self.links.view(-1, 1, objects, objects)
         anchors = ANCHOR_UNIT * self.anchor + by_object(links @ by_video(motion.positions, objects))
         along, distance = rod_coordinates(torch, centres, anchors[:, :, None], motion.positions[:, :, None])
-        streak = (motion.sweep[:, :, -1] - motion.sweep[:, :, 0]).norm(dim=-1, keepdim=True)
+        heading = nn.functional.normalize(motion.positions - anchors, dim=-1).detach()
+        (x, y), (run, rise) = (motion.sweep[:, :, -1] - motion.sweep[:, :, 0]).unbind(-1), heading.unbind(-1)
+        streak = (x * rise - y * run).abs()[..., None]
         return distance, along * streak * shutter.abs()
 
     def reaches(self, centres: Tensor, motion: Motion, shutter: Tensor) -> Tensor:

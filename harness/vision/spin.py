@@ -31,6 +31,14 @@ def sphere_points(xp: Any, disc: Array) -> Array:
     return xp.stack([x, y, -xp.sqrt(xp.clip(1 - x * x - y * y, 0.02, 1.0))], axis=-1)
 
 
+def seen_from_near(xp: Any, disc: Array, nearness: Array) -> Array:
+    """As `sphere_points`, for a ball whose radius is the share `nearness` (...) of its distance.
+
+    Its front is nearer than its outline, and so looks larger. Without this, a spin comes out too fast by that share.
+    """
+    return sphere_points(xp, disc * (1 + nearness * sphere_points(xp, disc)[..., 2])[..., None])
+
+
 def even_directions(count: int) -> np.ndarray:
     """Directions (count, 3) that cover a sphere evenly, along a Fibonacci spiral."""
     height, angle = 1 - (2 * np.arange(count) + 1) / count, np.pi * (3 - np.sqrt(5)) * np.arange(count)
