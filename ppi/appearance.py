@@ -15,8 +15,8 @@ from ppi.surroundings import Rods, Shadows
 
 START_SHUTTER = 0.25
 """The share of a frame's interval for which the shutter is first taken to be open."""
-START_LINEAR_LIGHT = 0.5
-"""Between a renderer that averages the stored values, which has 0, and a camera, which has about 1."""
+START_LINEAR_LIGHT = 1.0
+"""A camera has about 1. Whatever averages the stored values, as resizing does, has 0."""
 DARK = 0.1
 """Keeps a ratio of two colours finite near black."""
 DRAWN_FRAMES = 8

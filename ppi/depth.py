@@ -31,10 +31,19 @@ LEAN_RIDGE = 0.005
 PAINT_UNIT = 0.3
 PAINT_CYCLES = 0.5
 """The scale of the paint's features, in cycles a radius."""
+FOOTPRINT = 0.5
+"""Pixels: about how far to each side a pixel sees."""
 
 
 def _within_rim(disc: Tensor) -> Tensor:
     return disc * (RIM / disc.norm(dim=-1, keepdim=True).clamp(RIM))
+
+
+def _covered_part(offsets: Tensor, radius: Tensor) -> Tensor:
+    """The middle (B, T, S, 2), in radii, of what a ball covers of each pixel that has these `offsets` from it."""
+    reach = offsets.norm(dim=-1, keepdim=True).clamp(1e-3)
+    depth = nn.functional.softplus(radius - reach, beta=1 / FOOTPRINT)
+    return offsets / reach * (1 - depth / radius)
 
 
 class Depth(nn.Module):
@@ -137,9 +146,11 @@ class Depth(nn.Module):
         is fixed to the object's paint.
         """
         radius, ball = self.radius[..., None], self.ball[..., None]
-        disc = _within_rim((points - self._passing(points, sweep)) / radius)
-        normals = seen_from_near(torch, disc, self.radius * self._inverse_focal()) @ line_of_sight(torch, self._view(motion.positions)).mT
-        on_ball = normals @ self._orientation(motion)
+        offsets = points - self._passing(points, sweep)
+        sight = line_of_sight(torch, self._view(motion.positions)).mT
+        painted = seen_from_near(torch, _covered_part(offsets, radius), self.radius * self._inverse_focal())
+        on_ball = painted @ (sight @ self._orientation(motion))
+        normals = sphere_points(torch, _within_rim(offsets / radius)) @ sight
         if not self.training:
             # From beyond the observed path, the camera sees a sliver on which the lighting was never learned.
             nearest_sight = line_of_sight(torch, self._view(self._nearest_seen(motion.positions)))

@@ -16,7 +16,7 @@ from harness.fitting.least_squares import (
 )
 from harness.fitting.perspective import SceneFit
 from harness.physics.camera import Pinhole, to_picture
-from harness.physics.system import System, along_time
+from harness.physics.system import System, Values, along_time
 
 ITERATIONS = 8
 CORRELATED = 1.5
@@ -25,7 +25,7 @@ LASTING_ERROR = 0.15
 """Object radii by which a drawing misplaces an object besides, for each unit of its mismatch."""
 SIZE_ERROR = 0.06
 """The root mean square error of a ball's learned size along its path, as a share of that size, in the same way."""
-ROD_ERROR = 0.003
+ROD_ERROR = 0.001
 """The error of the learned direction of a rod, in radians."""
 
 
@@ -33,8 +33,8 @@ ROD_ERROR = 0.003
 class Evidence:
     """What the appearance says of N videos of K objects. NaN marks what it does not know.
 
-    `zooms` (N, T, K) are the balls' sizes in each frame, against any one size. `anchors` (N, 2) is where the first
-    object's rod is fixed. `radii` (N,) are in pixels, and `mismatch` (N,) is the error of the objects' colours.
+    `zooms` (N, T, K) are the balls' sizes in each frame, against any one size. `anchors` (N, K, 2) are where the
+    objects' rods are fixed. `radii` (N,) are in pixels, and `mismatch` (N,) is the error of the objects' colours.
     """
 
     tracks: Tracks
@@ -46,8 +46,8 @@ class Evidence:
     @classmethod
     def of_tracks(cls, tracks: Tracks) -> "Evidence":
         """What is known before any appearance is learned."""
-        zooms, anchors = np.full(tracks.positions.shape[:3], np.nan), np.full((len(tracks), 2), np.nan)
-        return cls(tracks, zooms, anchors, np.zeros(len(tracks)), np.zeros(len(tracks)))
+        unknown = np.full_like(tracks.positions[..., :2], np.nan)
+        return cls(tracks, unknown[..., 0], unknown[:, 0], np.zeros(len(tracks)), np.zeros(len(tracks)))
 
     def __getitem__(self, rows: np.ndarray) -> "Evidence":
         return Evidence(self.tracks[rows], self.zooms[rows], self.anchors[rows], self.radii[rows], self.mismatch[rows])
@@ -110,14 +110,18 @@ def _deviations(system: System, scenes: np.ndarray, evidence: Evidence) -> np.nd
         error = SIZE_ERROR * evidence.mismatch + evidence.tracks.lasting_error / evidence.radii.clip(1) + 1e-6
         rows.append(_tempered(ratios.reshape(*scenes.shape[:2], -1) / error[:, None, None]))
     if isinstance(system, Pinhole) and "pivot_x" in values:
-        v = along_time(values)
-        (x, y), (anchor_x, anchor_y) = np.moveaxis(positions[..., 0, :], -1, 0), evidence.anchors.T[..., None, None]
-        pivot_x, pivot_y = to_picture(np, v, v["pivot_x"], v["pivot_y"])
-        turn = np.arctan2(pivot_x - x, pivot_y - y) - np.arctan2(anchor_x - x, anchor_y - y)
-        rows.append(
-            _tempered(np.sin(turn) / (ROD_ERROR + evidence.tracks.lasting_error / np.hypot(pivot_x - x, pivot_y - y)))
-        )
+        rows += [_rod_deviations(values, evidence, index) for index in range(system.objects)]
     return np.concatenate(rows, axis=-1)
+
+
+def _rod_deviations(values: Values, evidence: Evidence, index: int) -> np.ndarray:
+    """By how much (N, C, T) the rod of object `index` points past the pivot. It is 0 unless that rod is fixed."""
+    v, tracks = along_time(values), evidence.tracks
+    x, y = np.moveaxis(tracks.positions[:, None, :, index, :2], -1, 0)
+    anchor_x, anchor_y = evidence.anchors[:, index].T[..., None, None]
+    pivot_x, pivot_y = to_picture(np, v, v["pivot_x"], v["pivot_y"])
+    turn = np.arctan2(pivot_x - x, pivot_y - y) - np.arctan2(anchor_x - x, anchor_y - y)
+    return _tempered(np.sin(turn) / (ROD_ERROR + tracks.lasting_error / np.hypot(pivot_x - x, pivot_y - y)))
 
 
 def _tempered(deviations: np.ndarray) -> np.ndarray:

@@ -7,11 +7,14 @@ import torch
 from torch import Tensor
 
 from ppi.appearance import Appearance, true_indices
+from ppi.edges import missing_light
 from ppi.motion import Motion, by_video
 
 UNMASKED_COST = 0.002
 """The squared colour error that it costs to cover a pixel outside the masks. Without it, an object in front of a plain
 wall could grow parts of the wall's colour, which would show wherever the wall ends."""
+UNTOUCHED = 0.01
+"""An object leaves a pixel alone if it covers less than this share of it."""
 START_WEIGHT = 0.1
 """How many frames the sketch's background counts as."""
 
@@ -65,6 +68,7 @@ class Pixels:
         self.appearance, self.videos = appearance, videos
         near, around = appearance.reached(motion)
         self.near, self.around = self._sample(near), self._sample(around & ~near)
+        self.observed = self.near.colours
         self.own_share = appearance.own_share(self.near.centres, motion)
         clear = ~(near | around)[..., None]
         self.clear_frames = clear.sum(dim=1)
@@ -105,6 +109,22 @@ class Pixels:
             loss = loss + (self.clear_frames * (background - self.clear_colours).square()).sum()
         return loss
 
+    @torch.no_grad()
+    def correct_edges(self, motion: Motion) -> None:
+        """Take out of the colours along each ball's edge the light that the drawing misses behind it."""
+        appearance, near = self.appearance, self.near
+        behind = appearance.behind(near.of(appearance.background()), near.centres, motion)
+        drawn, opacity = appearance.blend(behind, near.centres, motion, self.own_share)
+        opacity = by_video(opacity, appearance.objects).amax(dim=2).clamp(0, 1) * near.weights
+        size, uncovered = (appearance.height, appearance.width), near.weights * (1 - opacity)
+        light = missing_light(self.observed - drawn, behind, uncovered, near.indices, size)
+        at_edge = self._balls() * (opacity >= UNTOUCHED)
+        self.near = near._replace(colours=self.observed - at_edge * uncovered * behind * light)
+
+    def _balls(self) -> Tensor:
+        """1 for the videos (N, 1, 1, 1) whose objects are all balls, and 0 for the others."""
+        return self.appearance.depth.ball.view(self.appearance.count, -1, 1, 1).amin(dim=1, keepdim=True)
+
     def best_background(self, motion: Motion) -> Tensor:
         """The background (N, H · W, 3) that explains the pixels best, behind the shadows and rods as they are now.
 
@@ -116,8 +136,8 @@ class Pixels:
         pull = START_WEIGHT * (self.videos.plate - background) + self.clear_frames * (self.clear_colours - background)
         with torch.no_grad():
             opacity = appearance.opacity(self.near.centres, motion, self.own_share)
-            untouched = by_video(opacity, appearance.objects).amax(dim=2) < 0.01
-            balls = appearance.depth.ball.view(appearance.count, -1, 1, 1).amin(dim=1, keepdim=True)
+            untouched = by_video(opacity, appearance.objects).amax(dim=2) < UNTOUCHED
+            balls = self._balls()
             near, around = (torch.lerp(each.unmasked, each.weights, balls) for each in (self.near, self.around))
             for sample in (self.near._replace(weights=near * untouched), self.around._replace(weights=around)):
                 drawn = appearance.behind(sample.of(background), sample.centres, motion)

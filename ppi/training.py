@@ -96,6 +96,7 @@ class Training:
             if (step + 1) % settings.relinearise_every == 0 or step + 1 == steps:
                 self._solve_background()
                 if moving:
+                    self.pixels.correct_edges(self.shifts(self.motion))
                     self._move_physics(shown)
         if steps and settings.path_steps and self.appearance.depth.used:
             self._take_out_lean()
@@ -138,7 +139,7 @@ class Training:
         return Evidence(
             tracks=replace(self.start_tracks.first(shown), positions=_array(track[:, :shown])),
             zooms=_array(by_video(zooms, objects)[:, :shown]),
-            anchors=_array(rods.anchors()[::objects]),
+            anchors=_array(rods.anchors().view(-1, objects, 2)),
             radii=_array(radii),
             mismatch=_array(mismatch * in_depth),
         )

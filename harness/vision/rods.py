@@ -54,10 +54,12 @@ def find_rod(
     rays = own[:, None, None] + radius * RAY[:, None] * HEADINGS[:, None]
     contrast = _line_contrast(changes, rays, radius)
 
-    # A rod between two objects belongs to the later one, so that it is drawn once.
+    # A rod between two objects belongs to the lower one, which hangs from it, so that it is drawn once.
+    heights = positions[..., 1].mean(axis=0)
+    above = np.eye(objects)[heights < heights[index]]
     crossings = _crossings(own, HEADINGS[contrast.argmax(axis=1)], max(frames.shape[1:3]))
-    anchors = np.vstack([np.zeros((index, 2)), crossings])
-    links = np.vstack([np.eye(index, objects), np.zeros((len(crossings), objects))])
+    anchors = np.vstack([np.zeros((len(above), 2)), crossings])
+    links = np.vstack([above, np.zeros((len(crossings), objects))])
     towards = anchors[:, None] + np.einsum("ck,tkd->ctd", links, positions) - own
     directions = np.rint(np.arctan2(towards[..., 1], towards[..., 0]) / ANGLES[1]).astype(int) % len(ANGLES)
     best = contrast[np.arange(len(rows)), directions].mean(axis=1).argmax()
