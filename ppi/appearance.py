@@ -15,8 +15,8 @@ from ppi.surroundings import Rods, Shadows
 
 START_SHUTTER = 0.25
 """The share of a frame's interval for which the shutter is first taken to be open."""
-START_LINEAR_LIGHT = 1.0
-"""A camera has about 1. Whatever averages the stored values, as resizing does, has 0."""
+USUAL_LINEAR_LIGHT, LINEAR_LIGHT_SPREAD = 1.2, 0.3
+"""A camera has its gamma less 1. Whatever averages the stored values, as resizing does, has 0."""
 DARK = 0.1
 """Keeps a ratio of two colours finite near black."""
 DRAWN_FRAMES = 8
@@ -82,7 +82,7 @@ class Appearance(nn.Module):
         self.order = nn.Parameter(torch.zeros(len(objects), 1, 1, 1))
         """Of two objects that overlap, the one with the lower value is in front."""
         self.shutter = nn.Parameter(torch.full((self.count, 1, 1), START_SHUTTER * settings.blur))
-        self.linear_light = nn.Parameter(torch.full((self.count, 1, 1, 1), START_LINEAR_LIGHT))
+        self.linear_light = nn.Parameter(torch.full((self.count, 1, 1, 1), USUAL_LINEAR_LIGHT))
         """How much the brighter side wins in an edge pixel. A camera mixes light, not the values that it stores."""
 
     def _each_object(self, values: Tensor) -> Tensor:
@@ -196,7 +196,8 @@ class Appearance(nn.Module):
 
     def surprise(self) -> Tensor:
         """How far the geometry lies from what is expected of it: a sum of squared standard deviations."""
-        return self.depth.surprise() + self.shadows.surprise()
+        mixing = ((self.linear_light - USUAL_LINEAR_LIGHT) / LINEAR_LIGHT_SPREAD).square().sum()
+        return self.depth.surprise() + self.shadows.surprise() + mixing
 
     @torch.no_grad()
     def draw(self, motion: Motion) -> Tensor:
