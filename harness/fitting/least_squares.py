@@ -76,6 +76,11 @@ class Tracks:
         """Measured minus simulated positions, (N, T, K, 2); 0 where nothing was seen."""
         return np.where(self.seen[..., None], self.positions - poses[..., self.columns], 0.0)
 
+    def near(self, poses: np.ndarray, outliers: float) -> "Tracks":
+        """The tracks without the positions that lie more than `outliers` times `outlier` from the poses."""
+        stray = np.linalg.norm(self.errors(poses), axis=-1) > outliers * self.outlier
+        return replace(self, positions=np.where(stray[..., None], np.nan, self.positions))
+
     def cost(self, poses: np.ndarray) -> np.ndarray:
         """The Cauchy loss of each track, (N,): the sum of squared errors, while they are small."""
         return self.loss(_total(self.errors(poses) ** 2))

@@ -121,8 +121,7 @@ def _simplify(system: System, full: Fit, candidates: np.ndarray, tracks: Tracks,
     """Start with every optional value held, and free the most useful one for as long as that pays."""
     optional = optional_values(system)
     # A stray point's cost would drown the small differences that are compared here.
-    stray = np.linalg.norm(tracks.errors(system.simulate(full.scenes, tracks.times)), axis=-1) > 2 * tracks.outlier
-    tracks = replace(tracks, positions=np.where(stray[..., None], np.nan, tracks.positions))
+    tracks = tracks.near(system.simulate(full.scenes, tracks.times), outliers=2)
     full = replace(full, cost=problem_with_priors(system, full.scenes, tracks).cost)
     points = 2 * tracks.seen.sum(axis=(1, 2)).clip(1)
 

@@ -21,6 +21,8 @@ LEAST_NOISE = 0.02
 """Pixels. Smaller errors of a track are not independent, and would pass for differences between the videos."""
 OUTLIER = 4.0
 """In a track's usual errors. A position that is further off, as in the blur of an impact, counts less and less."""
+ANOTHER_THING = 10.0
+"""In a track's `outlier` distances. A position that is further from its own track's fit is not the object's."""
 POOR_FIT = 3.0
 """A video whose misfit is this many times the usual one is left out: it was tracked or searched wrongly."""
 OTHER_SETUP = 1.75
@@ -109,6 +111,11 @@ def search_alone(setup: Setup, system: System, tracks: Tracks) -> np.ndarray:
     return scenes
 
 
+def _of_the_object(system: System, scenes: np.ndarray, tracks: Tracks) -> Tracks:
+    """The tracks without what their scenes show to be another thing. Even a slight pull bends a poorly known value."""
+    return tracks.near(system.simulate(scenes, tracks.times), ANOTHER_THING)
+
+
 def refit_setup(setup: Setup, scenes: np.ndarray, tracks: Tracks) -> tuple[Setup, np.ndarray] | None:
     """The setup and the scenes (N, P) that fit tracks best together, from scenes that fit them roughly."""
     system, rows = setup.system, np.flatnonzero(np.isfinite(scenes).all(axis=1))
@@ -117,7 +124,7 @@ def refit_setup(setup: Setup, scenes: np.ndarray, tracks: Tracks) -> tuple[Setup
     noise = track_noise(system, scenes[rows], tracks[rows], LEAST_NOISE)
     usual = np.median(noise)
     rows, noise = rows[noise <= POOR_FIT * usual], noise[noise <= POOR_FIT * usual]
-    tracks = replace(tracks[rows], outlier=OUTLIER * usual)
+    tracks = replace(_of_the_object(system, scenes[rows], tracks[rows]), outlier=OUTLIER * usual)
     # No path depends smoothly on a value such as the order of two objects, so each video keeps its own.
     informed = np.abs(weighted_problem(system, scenes[rows], tracks).jacobian).max(axis=(0, 1)) > 0
     informed |= np.abs(linearise_priors(system, scenes[rows])[1]).any(axis=(0, 1))
@@ -136,7 +143,7 @@ def fit_in_setup(setup: Setup, alone: np.ndarray, tracks: Tracks) -> SceneFit:
         return SceneFit(system, scenes, free)
     tracks = tracks[rows]
     alone = refine(setup.system, alone[rows], free[rows], tracks)[0]
-    noise = track_noise(system, alone, tracks, LEAST_NOISE)
+    noise, tracks = track_noise(system, alone, tracks, LEAST_NOISE), _of_the_object(system, alone, tracks)
     # A weak track's own fit may lie far from the setup, and a varying constant's mean far from the track.
     starts = [alone, np.where(setup.own, alone, setup.mean)]
     fits, costs = zip(*(_fit_with_priors(system, start, tracks, noise) for start in starts), strict=True)
