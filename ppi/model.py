@@ -1,6 +1,9 @@
 """PPI behind the harness's model interface."""
 
 import hashlib
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +16,10 @@ from harness.fitting.standard_errors import standard_errors
 from harness.model import Model, Observations, Painter, Prediction
 from harness.physics.recipes import as_recipe
 from harness.physics.system import System
-from harness.support.devices import chosen_device
+from harness.support.devices import chosen_device, thread_count
+from harness.support.progress import shared_progress
 from harness.support.settings import checked_settings
+from harness.support.threads import THREADS, in_threads
 from harness.vision.stabilise import steady
 from ppi.appearance import Appearance
 from ppi.fitted import Fitted
@@ -28,6 +33,8 @@ BATCH_PIXELS = {"cpu": 2**22, "cuda": 2**24}
 """Observed pixels that are fitted side by side. A step costs much the same for one small video as for several."""
 FREE_FIELD_PIXELS = {"cpu": 2**13, "cuda": 2**20}
 """The same for the published object, which is evaluated everywhere. On a CPU, more would fall out of the cache."""
+MOST_THREADS = {"cpu": THREADS, "cuda": 1}
+"""Each thread fits a batch of its own."""
 
 
 def _fingerprint(observations: Observations) -> str:
@@ -55,7 +62,8 @@ class PPI(Model):
         self.fitted, self.fingerprint = self._fit_videos(observations), _fingerprint(observations)
 
     def refine(self, observations: Observations, scenes: np.ndarray) -> np.ndarray:
-        return self._trained(observations, scenes).fit.scenes
+        with self._fitting(batches=1) as after_step:
+            return self._trained(observations, after_step, scenes).fit.scenes
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         fitted = self._fitted_to(observations)
@@ -93,28 +101,49 @@ class PPI(Model):
             frames, masks = steady(observations.frames, observations.masks, may_shake=observations.may_shake)
             observations = replace(observations, frames=frames, masks=masks)
         observations = replace(observations, system=self._recipe(observations))
-        batch_pixels = (BATCH_PIXELS if settings.guided_object else FREE_FIELD_PIXELS)[self.device]
-        batches = -(-len(observations) // max(1, batch_pixels // observations.frames[0, ..., 0].size))
-        saved = self.snapshots.load(snapshot)
+        batches, saved = self._batches(observations), self.snapshots.load(snapshot)
         fitted = Fitted.of_arrays(saved, settings, self.device) if saved else None
-        for rows in np.array_split(np.arange(len(observations)), batches):
-            if fitted is None or rows[0] >= len(fitted):
-                batch = self._fit_batch(observations[rows])
+        left = [rows for rows in batches if fitted is None or rows[0] >= len(fitted)]
+        threads = min(thread_count(), MOST_THREADS[self.device])
+        with self._fitting(len(left)) as after_step:
+            for batch in in_threads(lambda rows: self._fit_batch(observations[rows], after_step), left, threads):
                 fitted = batch if fitted is None else fitted.followed_by(batch, observations.system)
                 self.snapshots.offer(snapshot, fitted.arrays)
         assert fitted is not None
         return fitted
 
-    def _trained(self, observations: Observations, scenes: np.ndarray | None = None) -> Training:
+    def _batches(self, observations: Observations) -> list[np.ndarray]:
+        """The rows of the videos that are fitted together."""
+        pixels = (BATCH_PIXELS if self.settings.guided_object else FREE_FIELD_PIXELS)[self.device]
+        size = max(1, pixels // observations.frames[0, ..., 0].size)
+        return np.array_split(np.arange(len(observations)), math.ceil(len(observations) / size))
+
+    @contextmanager
+    def _fitting(self, batches: int) -> Iterator[Callable[[], None]]:
+        """Yields what to call after each step. Meanwhile torch keeps each operation in one thread.
+
+        The operations are so small that waking a second thread would take longer than its share of the work.
+        """
+        before = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            with shared_progress("Fitting PPI", batches * (self.settings.steps or 0)) as advance:
+                yield advance
+        finally:
+            torch.set_num_threads(before)
+
+    def _trained(
+        self, observations: Observations, after_step: Callable[[], None], scenes: np.ndarray | None = None
+    ) -> Training:
         system, settings = observations.system, self.settings
         start = find_start(observations, settings, scenes)
         appearance = Appearance(start.sketches, system.rotates, system.cue, settings, self.seed).to(self.device)
         training = Training(appearance, observations, start, settings)
-        training.run(settings.steps or 0)
+        training.run(settings.steps or 0, after_step)
         return training
 
-    def _fit_batch(self, observations: Observations) -> Fitted:
-        training, stderr = self._trained(observations), {}
+    def _fit_batch(self, observations: Observations, after_step: Callable[[], None]) -> Fitted:
+        training, stderr = self._trained(observations, after_step), {}
         fit, evidence = training.fit, training.evidence
         # Gradient descent may stop short of the best fit, where standard errors mean nothing.
         if self.settings.path_steps:

@@ -1,6 +1,7 @@
 """Fit appearance and physics together, to the pixels."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,6 @@ import torch
 from torch import Tensor
 
 from harness.model import Observations
-from harness.support.progress import progress
 from harness.vision.images import grow
 from ppi.adam import Adam
 from ppi.appearance import Appearance
@@ -81,11 +81,11 @@ class Training:
         ]
         return [Adam(parameters, rate, settings.adam_memory) for parameters, rate in groups if parameters]
 
-    def run(self, steps: int) -> None:
+    def run(self, steps: int, after_step: Callable[[], None]) -> None:
         """Leave in `fit` the scenes that explain the pixels best. A video whose fit diverges gets NaN."""
         settings, optimisers, length = self.settings, self._optimisers(), self.times.shape[1]
         self._solve_background()
-        for step in progress(range(steps), "Fitting PPI"):
+        for step in range(steps):
             done = step / steps
             moving = done >= settings.physics_from
             shown = min(length, (settings.first_frames or length) + step // settings.frame_every)
@@ -98,6 +98,7 @@ class Training:
                 if moving:
                     self.pixels.correct_edges(self.shifts(self.motion))
                     self._move_physics(shown)
+            after_step()
         if steps and settings.path_steps and self.appearance.depth.used:
             self._take_out_lean()
         self.appearance.eval()

@@ -1,11 +1,13 @@
 """Progress bars, on standard error and only in a terminal."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import track
+from rich.progress import Progress, track
 
 Item = TypeVar("Item")
 
@@ -13,3 +15,24 @@ Item = TypeVar("Item")
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
     console = Console(stderr=True)
     return track(items, escape(label), total, console=console, transient=True, disable=not console.is_terminal)
+
+
+@contextmanager
+def shared_progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """A function by which several threads advance one bar.
+
+    Once the block has ended, as it does at Ctrl-C, the function raises, and so stops the threads that still work.
+    """
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(escape(label), total=total)
+
+        def advance() -> None:
+            if not bar.tasks:
+                raise CancelledError
+            bar.advance(task)
+
+        try:
+            yield advance
+        finally:
+            bar.remove_task(task)
