@@ -15,6 +15,7 @@ from harness.runs.loading import load_model
 from harness.runs.observing import observe
 from harness.vision.images import grow
 from ppi.dynamics import Solver
+from ppi.edges import missing_light
 from ppi.mask_start import start_from_masks
 from tests.helpers import make_dataset, medians, run_quickly
 from tests.test_rigid import film_cart
@@ -81,12 +82,9 @@ def test_without_the_search_a_throw_is_still_reached():
 
 @pytest.mark.parametrize("recipe", ["ppi_paper", "ppi_study"])
 def test_a_published_recipe_moves_its_constants_without_the_fitter(recipe, bounce, monkeypatch):
+    video, models = observed(bounce), [model_of(recipe, f"model.steps={steps}") for steps in ("null", 3)]
     monkeypatch.setattr(least_squares, "damped_inverse", None)
-    video = observed(bounce)
-    gravities = []
-    for steps in ("null", 3):
-        prediction = model_of(recipe, f"model.steps={steps}").predict(video, TIMES[None] + 3.6)
-        gravities.append(prediction.parameters["gravity"][0])
+    gravities = [model.predict(video, TIMES[None] + 3.6).parameters["gravity"][0] for model in models]
     assert gravities[0] == pytest.approx(np.e * (32 if recipe == "ppi_study" else 1))
     assert 1e-3 < abs(np.log(gravities[1] / gravities[0])) < 0.02
 
@@ -95,6 +93,14 @@ def test_the_published_start_takes_a_speed_from_the_first_two_masks():
     system, track = get_system("thrown_ball"), np.stack([3 + 4 * TIMES, 16 - 2 * TIMES], axis=-1)[:, None]
     start = system.unpack(start_from_masks(system, TIMES, track, (32, 32), model_of("ppi_paper").settings))
     assert [start[name] for name in ("x", "y", "velocity_x", "velocity_y")] == pytest.approx([3, 16, 4, -2])
+
+
+def test_the_light_behind_an_edge_comes_from_beside_the_ball_and_not_from_its_paint():
+    indices = torch.arange(100).view(1, 1, 100)
+    uncovered, behind = (indices % 10 < 5).float()[..., None], torch.full((1, 1, 100, 3), 0.8)
+    errors = torch.where(uncovered > 0, -0.25 * behind, 0.5)
+    light = missing_light(errors, behind, uncovered, indices, (10, 10)).view(10, 10)
+    assert light[3:7, 5].numpy() == pytest.approx(-0.25, abs=0.02)
 
 
 def test_the_solver_differentiates_through_a_bounce():

@@ -64,3 +64,15 @@ def test_unusable_tracks_get_no_scene_and_spoil_no_other():
     setup, scenes = find_setup(THROW, tracks, CAMERA, real_camera=True)
     assert np.isnan(scenes[:2]).all() and np.median(future_errors(setup, scenes[2:], paths[2:])) < 0.5
     assert find_setup(THROW, tracks[:1], CAMERA, real_camera=True) is None
+
+
+def test_a_few_sightings_of_another_thing_do_not_bend_a_swaying_spring():
+    spring, times = get_system("oscillator"), np.arange(42) / 10
+    path = np.stack([64 + 7 * np.cos(5 * times), 48 + 40 * np.cos(6.3 * times + 1)], axis=-1)[:, None]
+    seen = path[:21] + np.random.default_rng(0).normal(0, 0.4, (2, 21, 1, 2))
+    seen[0, :2, :, 1] -= 50
+    seen[1, -4:, :, 1] -= 35
+    tracks = Tracks(np.tile(times[:21], (2, 1)), seen, outlier=1.0, lasting_error=0.5)
+    setup, scenes = find_setup(spring, tracks, CAMERA, real_camera=True, recorded=True)
+    for found in (scenes, fit_in_setup(setup, search_alone(setup, spring, tracks), tracks).scenes):
+        assert np.abs(setup.system.simulate(found, times)[..., :2] - path).max() < 3

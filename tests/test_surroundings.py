@@ -43,6 +43,14 @@ def test_a_rod_leads_to_its_pivot_and_a_shadow_is_not_taken_for_one():
     assert not find_rod(*swing(shadow=True), WALL, PATH[:, None], 0, RADIUS).found
 
 
+@pytest.mark.parametrize("lower", [0, 1])
+def test_a_rod_between_two_balls_belongs_to_the_lower_whatever_their_numbers(lower):
+    frames, masks = swing(rod=True)
+    paths = np.stack([PATH, np.tile(PIVOT, (len(PATH), 1))], axis=1)[:, [lower, 1 - lower]]
+    rod = find_rod(frames, masks * (1 + lower), WALL, paths, lower, RADIUS)
+    assert rod.found and rod.links.tolist() == [lower, 1 - lower]
+
+
 def test_a_spin_is_found_from_the_paint():
     spin = [0.1, -0.25, 0.2]
     assert find_spin(swing(spin=spin)[0], PATH, RADIUS, 0 * PATH) == pytest.approx(spin, abs=0.06)

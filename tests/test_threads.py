@@ -1,7 +1,9 @@
 import itertools
+from concurrent.futures import CancelledError
 
 import pytest
 
+from harness.support.progress import shared_progress
 from harness.support.threads import AHEAD, in_threads, read_ahead
 
 
@@ -18,3 +20,11 @@ def test_only_a_few_items_are_read_ahead():
     assert [next(items), next(items)] == [0, 1]
     items.close()
     assert next(numbers) <= AHEAD + 2
+
+
+def test_a_thread_that_advances_a_bar_is_stopped_once_its_caller_has_left():
+    with pytest.raises(KeyboardInterrupt), shared_progress("Work", 10) as advance:
+        advance()
+        raise KeyboardInterrupt
+    with pytest.raises(CancelledError):
+        advance()
