@@ -162,6 +162,7 @@ def save(
     with av.open(str(path), "w", options={"movflags": "use_metadata_tags"}) as container:
         container.metadata.update(tags or {})
         options = {"crf": str(quality), "preset": "veryfast", "x265-params": "log-level=none"}
+        options["x264-params"] = "cpu-independent=1"  # with AVX-512, the coded pictures vary from run to run
         stream = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
         stream.thread_count = 2  # the coded pictures depend on it, and should not depend on the machine

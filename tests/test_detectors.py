@@ -14,8 +14,11 @@ from harness.characterize.patches import consistency
 from harness.data.convert import convert
 from harness.data.takes import Source
 from harness.measure import measure
+from harness.motion.clip import StabilisedClip
 from harness.physics import get_system
 from harness.simulation.imaging.shot import texture
+from harness.video.clip import Clip
+from harness.video.decode import Recording
 from harness.vision.detectors import DETECTORS
 from tests.helpers import make_clip, physvid
 
@@ -73,3 +76,14 @@ def test_characterize_writes_its_four_parts():
     errors = content["curves"]["bouncing_ball"]["position_error"]["fog"]
     assert max(errors["track"]) < 1 < min(errors["static"]) and "breaks at 0" in page
     assert len(content["reality"]["Mask sources"]["values"]) == 6 and len(content["roc"]) == 30
+
+
+def test_flicker_leaves_no_trace_of_the_ball_in_a_short_clips_background():
+    random = np.random.default_rng(3)
+    shot = flickering_shot("thrown_ball", random, (320, 240))
+    shot.radius = 8
+    recording = Recording(save(Path("clip.mp4"), film(shot, random), shot.fps))
+    for first in range(0, 30, 2):
+        background = StabilisedClip(Clip(recording, range(first, first + 8), 10**6)).background.astype(int)
+        yellowness = background[..., 1] - background[..., 2]
+        assert (yellowness > 80).sum() < 20

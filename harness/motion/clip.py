@@ -9,6 +9,7 @@ from harness.support.threads import in_threads
 from harness.video.clip import Clip, Rows
 from harness.video.mosaic import spread
 from harness.vision.align import IDENTITY
+from harness.vision.exposure import correct_exposure
 from harness.vision.foreground import background_without_masks
 from harness.vision.panorama import mapped, warp
 from harness.vision.patches import window
@@ -43,7 +44,9 @@ class StabilisedClip:
             pairs = zip(self.samples, self._stabiliser.homographies, strict=True)
             self.samples = np.array([wide.paste(*pair, wide.picture) for pair in pairs])
         self.origin = wide.origin
-        self.panorama = background_without_masks(self.samples, margin=LINGERING_MARGIN).astype(np.uint8)
+        # In flickering light, whole frames would otherwise pass for an object that lingers.
+        evenly_lit = correct_exposure(self.samples)
+        self.panorama = background_without_masks(evenly_lit, margin=LINGERING_MARGIN).astype(np.uint8)
         self.background = window(self.panorama, self.origin, np.array(self.size)).astype(np.uint8)
 
     def __len__(self) -> int:
