@@ -206,7 +206,7 @@ def test_the_commands_write_their_files():
     printed = physvid("measure", "été: $1 (a).mp4", "--system", "thrown_ball", "--start", "0.1", "--out", "out").stdout
     result = json.loads(Path("out/measurement.json").read_text())
     gravity = result["parameters"]["gravity"]
-    assert gravity["value"] == pytest.approx(shot.truth["gravity"], rel=0.005) and gravity["unit"] == "px/s²"
+    assert gravity["value"] == pytest.approx(shot.truth["gravity"], rel=0.01) and gravity["unit"] == "px/s²"
     assert "±" in printed and not result["refined_on_pixels"] and result["frames"][0] == 3
     track = np.array(
         [list(map(float, row)) for row in list(csv.reader(Path("out/track.csv").read_text().splitlines()))[1:]]

@@ -64,7 +64,8 @@ def evaluate(
         estimates = {name: replace(one, result=results[name]) for name, one in estimates.items()}
     values, main = reported_values(system, estimates), next(iter(system.units))
     if values[main].value is None:
-        raise Undetermined(f"{clip.recording.path}: the motion is too short, or too steady, to determine {main}.")
+        reason = f"as a '{system.name}', the motion is too short, or too steady, to determine {main}"
+        raise Undetermined(f"{clip.recording.path}: {reason}.")
     scale = scale_of(motion, options)
     errors = (motion.positions - motion.fitted) * clip.zoom
     measurement = Measurement(
