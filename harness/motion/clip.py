@@ -18,6 +18,7 @@ from harness.vision.stabilise import Stabiliser
 SAMPLES = 25  # frames, whose median is the background
 MOST_SEARCHED = 400  # frames: a longer clip is searched in every few
 SLOWEST_SEARCH = 30  # frames a second: with fewer, a fast object's blobs cannot be linked
+FLICKER = 0.1  # of the brightness: a frame that strays this far would pass for an object that lingers
 LINGERING_MARGIN = 2.0  # times better: hands and people also linger in a recording, so weak evidence is not enough
 
 
@@ -44,8 +45,7 @@ class StabilisedClip:
             pairs = zip(self.samples, self._stabiliser.homographies, strict=True)
             self.samples = np.array([wide.paste(*pair, wide.picture) for pair in pairs])
         self.origin = wide.origin
-        # In flickering light, whole frames would otherwise pass for an object that lingers.
-        evenly_lit = correct_exposure(self.samples)
+        evenly_lit = correct_exposure(self.samples, FLICKER)
         self.panorama = background_without_masks(evenly_lit, margin=LINGERING_MARGIN).astype(np.uint8)
         self.background = window(self.panorama, self.origin, np.array(self.size)).astype(np.uint8)
 
