@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from harness.motion.found_masks import followed_masks
+from harness.motion.found_masks import completed_masks, followed_masks
 from harness.physics import get_system
 from harness.vision.locate import centre_of_mass
 from harness.vision.rigid import find_body, segment
@@ -42,3 +42,14 @@ def test_a_small_ball_is_found_beside_a_person_who_changes_the_picture_more():
             cv2.circle(frame, (120, 85), 9, (255, 0, 0), -1)
     masks = followed_masks(noisy(frames), times, get_system("thrown_ball"))
     np.testing.assert_allclose(centre_of_mass(masks), thrown + 0.5, atol=0.7)
+
+
+def test_masks_that_hold_a_part_of_a_cart_and_lose_it_at_times_are_completed():
+    times = np.arange(20) / 30
+    lefts = (10 + 80 * np.linspace(0, 1, 20) ** 2).round().astype(int)
+    frames, true = film_cart(lefts)
+    rough = (true & ~np.roll(true, 8, axis=2)).astype(np.uint8)
+    rough[[9, 18, 19]] = 0
+    rough[9, 40:50, 120:130] = 1
+    masks = completed_masks(frames, times, get_system("sliding_block"), rough) > 0
+    assert ((masks & true).sum(axis=(1, 2)) / (masks | true).sum(axis=(1, 2))).min() > 0.85

@@ -4,7 +4,6 @@ Whatever a model gets of a video is made without any frame after its last observ
 and its masks. Only the truth, which is the positions and the later masks, comes from following the whole recording.
 """
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from harness.data.takes import Framing, Source, Take
 from harness.errors import Refusal
 from harness.motion.clip import StabilisedClip
 from harness.motion.follow import follow
-from harness.motion.found_masks import followed_masks
+from harness.motion.found_masks import completed_masks, followed_masks, likeliest_path
 from harness.motion.tracked import TrackedMotion
 from harness.physics.flight import rotated
 from harness.physics.system import System
@@ -42,21 +41,31 @@ def _masks_along(motion: TrackedMotion, video: StabilisedClip, frames: np.ndarra
     return segment(frames, crop.poses(_poses(motion, video, len(frames))), size)
 
 
-def _observed_masks(
+def _searched_masks(
     source: Source, video: StabilisedClip, frames: np.ndarray, crop: Crop, system: System
 ) -> np.ndarray:
-    """The masks of a video's observed `frames`, from following the recording afresh up to the last of them.
+    """The masks of a video's first `frames`, from following the recording afresh up to the last of them.
 
-    The equation tells the object from a hand or a shadow. Where so few frames show no such motion within the crop, the
-    pixels decide alone.
+    The equation tells the object from a hand or a shadow. The masks are empty if so few frames show no such motion.
     """
     observed = f"{video.frames[0]}:{video.frames[len(frames) - 1] + 1}"
-    with suppress(Refusal):
+    try:
         motion = follow(video.recording, system, replace(source.options, frames=observed, start=None, end=None))
-        masks = _masks_along(motion, video, frames, crop)
-        if masks.any():
-            return masks
-    return followed_masks(frames, video.times[: len(frames)] - video.times[0], system)
+    except Refusal:
+        return np.zeros(frames.shape[:3], np.uint8)
+    return _masks_along(motion, video, frames, crop)
+
+
+def _observed_masks(frames: np.ndarray, times: np.ndarray, system: System, searched: np.ndarray) -> np.ndarray:
+    """The masks of a video's observed `frames`.
+
+    The crop holds the objects throughout, so `searched` masks that lose one may be of something else. They then
+    compete with those that the cropped frames give on their own.
+    """
+    if np.isfinite(mask_positions(searched[None], system.objects)).all():
+        return searched
+    rivals = np.array([completed_masks(frames, times, system, followed_masks(frames, times, system)), searched])
+    return rivals[likeliest_path(system, times, mask_positions(rivals, system.objects))]
 
 
 def _numbered_like(masks: np.ndarray, others: np.ndarray, objects: int) -> np.ndarray:
@@ -83,7 +92,8 @@ def _cut_video(take: Take, places: np.ndarray, source: Clip, framing: Framing, s
         masks = np.array([crop.mask(mask) for _, mask in mask_source.read(video, rows)])
     else:
         masks = _masks_along(take.motion, video, frames, crop)
-        found = _observed_masks(take.source, video, frames[:observed], crop, system)
+        searched = _searched_masks(take.source, video, frames[:observed], crop, system)
+        found = _observed_masks(frames[:observed], video.times[:observed] - video.times[0], system, searched)
         masks[:observed] = _numbered_like(found, masks[:observed], system.objects)
     poses = crop.poses(_poses(take.motion, video, len(video)))
     positions = poses[..., :2] if take.motion.is_round else _centres(poses, masks)

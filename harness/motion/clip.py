@@ -18,7 +18,6 @@ from harness.vision.stabilise import Stabiliser
 SAMPLES = 25  # frames, whose median is the background
 MOST_SEARCHED = 400  # frames: a longer clip is searched in every few
 SLOWEST_SEARCH = 30  # frames a second: with fewer, a fast object's blobs cannot be linked
-FLICKER = 0.1  # of the brightness: a frame that strays this far would pass for an object that lingers
 LINGERING_MARGIN = 2.0  # times better: hands and people also linger in a recording, so weak evidence is not enough
 
 
@@ -45,7 +44,7 @@ class StabilisedClip:
             pairs = zip(self.samples, self._stabiliser.homographies, strict=True)
             self.samples = np.array([wide.paste(*pair, wide.picture) for pair in pairs])
         self.origin = wide.origin
-        evenly_lit = correct_exposure(self.samples, FLICKER)
+        evenly_lit = correct_exposure(self.samples)
         self.panorama = background_without_masks(evenly_lit, margin=LINGERING_MARGIN).astype(np.uint8)
         self.background = window(self.panorama, self.origin, np.array(self.size)).astype(np.uint8)
 

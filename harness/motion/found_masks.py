@@ -4,13 +4,14 @@ import cv2
 import numpy as np
 
 from harness.fitting.least_squares import Tracks
-from harness.fitting.search import fit_tracks
+from harness.fitting.search import FEWEST_POINTS, fit_tracks
 from harness.motion.candidates import MOST_TRIED, changed_trails, ranked, travelling
+from harness.motion.tracked import poses_through
 from harness.physics.system import System
 from harness.vision.candidate import Candidate, rejoined
 from harness.vision.exposure import correct_exposure
 from harness.vision.foreground import find_background, find_masks
-from harness.vision.locate import centre_of_mass
+from harness.vision.locate import centre_of_mass, mask_positions
 from harness.vision.panorama import warp
 from harness.vision.rigid import segment
 from harness.vision.stabilise import find_shake
@@ -21,6 +22,8 @@ LEAST_SPREAD = 1.5
 """Pixels. A mask whose centres have a smaller standard deviation may be that of a thing which only flickers."""
 LEAST_SEEN = 0.6
 """The share of the frames in which the object is expected to show."""
+STRAY_MISSES = 3.0
+"""A mask is of another thing if it misses the fit by this many times the usual distance, and by its own size."""
 
 
 def _is_one_mover(centres: np.ndarray) -> bool:
@@ -41,12 +44,12 @@ def _movers(frames: np.ndarray, times: np.ndarray, background: np.ndarray) -> li
     return [rejoined(one, found) for _, one in ranked(found, times)[:MOST_TRIED]]
 
 
-def _unexplained(system: System, times: np.ndarray, paths: np.ndarray) -> np.ndarray:
-    """The equation's misfit to each of the paths (C, T, 2), as a share of its spread. A gap counts against a path."""
-    costs = fit_tracks(system, Tracks(np.tile(times, (len(paths), 1)), paths[:, :, None]), noise=None).cost
-    spreads = np.ma.masked_invalid(paths).var(axis=1).sum(axis=-1).filled(0)
-    seen = np.isfinite(paths[..., 0]).mean(axis=1).clip(1e-3)
-    return np.nan_to_num((costs + len(times)) / (spreads + 1) / seen**3, nan=np.inf)
+def likeliest_path(system: System, times: np.ndarray, paths: np.ndarray) -> int:
+    """Which of the paths (C, T, K, 2) the equation misses least, for its spread. A gap counts against a path."""
+    costs = fit_tracks(system, Tracks(np.tile(times, (len(paths), 1)), paths), noise=None).cost
+    spreads = np.ma.masked_invalid(paths).var(axis=1).sum(axis=(1, 2)).filled(0)
+    seen = np.isfinite(paths[..., 0]).mean(axis=(1, 2)).clip(1e-3)
+    return int(np.nan_to_num((costs + len(times)) / (spreads + 1) / seen**3, nan=np.inf).argmin())
 
 
 def followed_masks(
@@ -67,12 +70,30 @@ def followed_masks(
     paths = np.full((len(movers), *centres.shape), np.nan)
     for path, mover in zip(paths, movers, strict=True):
         path[mover.rows] = mover.positions
-    best = _unexplained(system, times, np.array([*paths, centres])).argmin()
+    best = likeliest_path(system, times, np.array([*paths, centres])[:, :, None])
     if best == len(movers):
         return masks
     mover, masks = movers[best], np.zeros_like(masks)
     masks[mover.rows] = segment(frames[mover.rows], np.c_[mover.positions, 0 * mover.rows][:, None], mover.size)
     return masks
+
+
+def completed_masks(frames: np.ndarray, times: np.ndarray, system: System, masks: np.ndarray) -> np.ndarray:
+    """Masks (T, H, W) of all that moves as one with rough `masks`, which may hold only a part, or stray at times.
+
+    The equation's fit to their centres says where the objects are in the frames in which they stray or are missing.
+    """
+    centres = mask_positions(masks[None], system.objects)[0]
+    shown = np.isfinite(centres).all(axis=(1, 2))
+    if shown.sum() < FEWEST_POINTS:
+        return masks
+    size = np.median([cv2.boundingRect((mask == 1).view(np.uint8))[2:] for mask in masks[shown]], axis=0)
+    scene = fit_tracks(system, Tracks(times[None], centres[None], outlier=size.min() / 2), noise=None).scenes[0]
+    if not np.isfinite(scene).all():
+        return masks
+    misses = np.linalg.norm(system.simulate(scene, times)[..., :2] - centres, axis=-1).max(axis=1)
+    kept = misses < max(size.max(), STRAY_MISSES * np.nanmedian(misses))
+    return segment(frames, poses_through(system, scene, times[kept], centres[kept], times), size)
 
 
 def found_masks(frames: np.ndarray, times: np.ndarray, system: System, may_shake: bool = True) -> np.ndarray:

@@ -34,10 +34,10 @@ def with_gains(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
     return cv2.transform(picture, np.diag(gains))
 
 
-def correct_exposure(frames: np.ndarray, least_change: float = LEAST_CHANGE) -> np.ndarray:
-    """uint8 frames (T, H, W, 3) at their usual brightness. If none strays by `least_change`, they stay as they are."""
+def correct_exposure(frames: np.ndarray) -> np.ndarray:
+    """uint8 frames (T, H, W, 3) at their usual brightness. If the light is steady, they stay as they are."""
     reference = estimate_background(frames[spread(len(frames), 15)])
     gains = np.array([channel_gains(frame, reference) for frame in frames])
-    if np.abs(gains - 1).max() < least_change:
+    if np.abs(gains - 1).max() < LEAST_CHANGE:
         return frames
     return np.array(list(map(with_gains, frames, 1 / gains)))
