@@ -15,7 +15,8 @@ from ppi.sketch import ObjectSketch
 # Adam moves every parameter at one rate, so each counts in a unit that suits it.
 SIZE_UNIT = 0.5
 """A change of size over a focal length of travel. It is the tangent of the plane's slant."""
-
+SIDES_SPREAD = 0.1
+"""How far the stretch and the slide of a body are expected from 0. A short path would bend them to fit its noise."""
 LIGHT_UNIT = 1.0
 """A change of brightness over a focal length of travel."""
 SPIN_UNIT = 0.1
@@ -180,5 +181,5 @@ class Depth(nn.Module):
 
     def surprise(self) -> Tensor:
         """The sum of squared distances from a flat look through a usual lens, in about their standard deviations."""
-        parts = (self.growth, self.stretch, self.slide, self.wider_lens, self.turn_axis)
+        parts = (self.growth, self.stretch / SIDES_SPREAD, self.slide / SIDES_SPREAD, self.wider_lens, self.turn_axis)
         return torch.cat([part.flatten() for part in parts]).square().sum()

@@ -112,6 +112,8 @@ class Pixels:
     @torch.no_grad()
     def correct_edges(self, motion: Motion) -> None:
         """Take out of the colours along each ball's edge the light that the drawing misses behind it."""
+        if not self._balls().any():
+            return
         appearance, near = self.appearance, self.near
         behind = appearance.behind(near.of(appearance.background()), near.centres, motion)
         drawn, opacity = appearance.blend(behind, near.centres, motion, self.own_share)

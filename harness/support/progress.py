@@ -3,22 +3,25 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from operator import length_hint
 from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import Progress, track
+from rich.progress import Progress
 
 Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
-    console = Console(stderr=True)
-    return track(items, escape(label), total, console=console, transient=True, disable=not console.is_terminal)
+def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+    with shared_progress(label, total or length_hint(items) or None) as advance:
+        for item in items:
+            yield item
+            advance()
 
 
 @contextmanager
-def shared_progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+def shared_progress(label: str, total: int | None) -> Iterator[Callable[[], None]]:
     """A function by which several threads advance one bar.
 
     Once the block has ended, as it does at Ctrl-C, the function raises, and so stops the threads that still work.
