@@ -16,8 +16,6 @@ from harness.vision.patches import window
 from harness.vision.stabilise import Stabiliser
 
 SAMPLES = 25  # frames, whose median is the background
-MOST_SEARCHED = 400  # frames: a longer clip is searched in every few
-SLOWEST_SEARCH = 30  # frames a second: with fewer, a fast object's blobs cannot be linked
 LINGERING_MARGIN = 2.0  # times better: hands and people also linger in a recording, so weak evidence is not enough
 
 
@@ -33,8 +31,7 @@ class StabilisedClip:
     def __init__(self, source: Clip, known_rows: int | None = None) -> None:
         self.source, self.recording, self.frames = source, source.recording, source.frames
         self.times, self.size, self.zoom = source.times, source.size, source.zoom
-        longest_step = round(1 / SLOWEST_SEARCH / np.median(np.diff(self.times)))
-        self.searched = range(0, known_rows or len(self), max(1, min(-(-len(self) // MOST_SEARCHED), longest_step)))
+        self.searched = range(0, known_rows or len(self), source.searched.step)
         sampled = np.array(self.searched)[spread(len(self.searched), SAMPLES)]
         self.samples = np.array(source.prefetch(sampled, self.searched))
         self._stabiliser, self._homographies = Stabiliser(self.samples), dict[int, np.ndarray]()

@@ -2,6 +2,7 @@
 
 import copy
 import io
+import math
 from collections.abc import Iterator
 from tempfile import TemporaryFile
 from threading import Lock
@@ -13,6 +14,8 @@ from harness.video.decode import Recording
 
 Rows = np.ndarray | range
 MEMORY_BYTES, SPOOL_BYTES = 150_000_000, 900_000_000
+MOST_SEARCHED = 400  # frames: a longer clip is searched in every few
+SLOWEST_SEARCH = 30  # frames a second: with fewer, a fast object's blobs cannot be linked
 LEAST_KEPT = 0.5  # of a pass through frames: if less of it fits, the room is left for the few that are read often
 
 
@@ -63,6 +66,12 @@ class Clip:
     def __len__(self) -> int:
         return len(self.frames)
 
+    @property
+    def searched(self) -> range:
+        """The rows in which to look for objects."""
+        longest_step = round(1 / SLOWEST_SEARCH / np.median(np.diff(self.times))) if len(self) > 1 else 1
+        return range(0, len(self), max(1, min(math.ceil(len(self) / MOST_SEARCHED), longest_step)))
+
     def retimed(self, rows: np.ndarray, times: np.ndarray, notes: list[str]) -> "Clip":
         """The clip of just these rows, at new `times` (one for each), with further notes."""
         clip = copy.copy(self)
@@ -86,13 +95,15 @@ class Clip:
         """The rows whose frames are not kept."""
         return rows[np.array([number not in self._spool for number in self.frames[rows]], bool)]
 
-    def read(self, rows: Rows) -> Iterator[np.ndarray]:
-        """The frames at increasing rows."""
+    def read(self, rows: Rows, needed_again: Rows | None = None) -> Iterator[np.ndarray]:
+        """The frames at increasing rows. If they do not all fit, only those that are `needed_again` are kept."""
         rows = np.asarray(rows, int)
         absent = self._absent(rows)
+        kept = rows if needed_again is None or len(rows) <= self._spool.capacity else needed_again
+        keeps = np.isin(rows, kept) & self._worth_keeping(kept)
         decoded = read_ahead(self.recording.read(self.frames[absent], self.size), len(absent))
-        for number, is_absent in zip(self.frames[rows], np.isin(rows, absent), strict=True):
+        for number, is_absent, keep in zip(self.frames[rows], np.isin(rows, absent), keeps, strict=True):
             frame = next(decoded) if is_absent else self._spool.get(number)
-            if self._worth_keeping(rows):
+            if keep:
                 self._spool.put(number, frame)
             yield frame

@@ -55,13 +55,16 @@ def _thumbnail(frame: np.ndarray) -> np.ndarray:
 
 
 def _measure_changes(clip: Clip) -> tuple[np.ndarray, np.ndarray]:
-    """For each frame (T,), its change from the one before, and the change from two before it to the one after."""
+    """For each frame (T,), its change from the one before, and the change from two before it to the one after.
+
+    The second is measured only for a frame that changes much less than one of those before it.
+    """
     step, across = np.zeros((2, len(clip)))
     earlier: list[np.ndarray] = []
-    for row, picture in enumerate(map(_thumbnail, clip.read(range(len(clip))))):
+    for row, picture in enumerate(map(_thumbnail, clip.read(range(len(clip)), clip.searched))):
         if row >= 1:
             step[row] = _change(picture, earlier[-1])
-        if row >= 3:
+        if row >= 3 and step[row - 1] < REPEAT_SHARE * step[:row][-LONGEST_RUN - 1 :].max():
             across[row - 1] = _change(picture, earlier[-3])
         earlier = [*earlier[-2:], picture]
     return step, across

@@ -55,7 +55,7 @@ class _Level:
 
     def __init__(self, shrink: int, picture: np.ndarray, freedom: int) -> None:
         down, right = np.gradient(picture)
-        rows, columns = _steepest(np.hypot(right, down))
+        rows, columns = _steepest(cv2.magnitude(right, down))
         slopes = np.c_[right[rows, columns], down[rows, columns]]
         self.shrink, self.values, self.steepness = shrink, picture[rows, columns], np.linalg.norm(slopes, axis=1)
         self.points = shrink * np.c_[columns, rows].astype(np.float32)

@@ -1,5 +1,6 @@
 """Candidates for an object in one frame: regions that differ from the background."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -17,6 +18,7 @@ The last is a part of a mask that the user gave."""
 
 MOST_REGIONS = 8  # in a frame: the object is among the strongest few
 MOST_PARTS = 2  # of a region, in each way: the object, and a hand or a shadow that touches it
+MOST_PIXELS = 4000  # of a region: a larger one is read on a coarser grid, which hardly moves its centre
 LEAST_CHANGE = 7  # grey levels: compression changes a still pixel by less
 NOISE_FACTOR = 2.2  # times the change that four pixels in five stay under: noise seldom passes this
 EDGE_SHIMMER = 0.2  # of an edge's contrast: compression and the least shake change it by this much
@@ -72,7 +74,8 @@ def _strongest_regions(changed: np.ndarray, change: np.ndarray) -> list[Region]:
     regions = []
     for _, contour, left, top, shape in sorted(found, key=lambda one: -one[0])[:MOST_REGIONS]:
         mask = cv2.drawContours(np.zeros(shape, np.uint8), [contour], -1, 1, cv2.FILLED, offset=(-left, -top))
-        regions.append(Region(left, top, mask.view(bool)))
+        step = math.ceil(math.sqrt(np.count_nonzero(mask) / MOST_PIXELS))
+        regions.append(Region(left, top, mask.view(bool)[::step, ::step].copy(), step))
     return regions
 
 

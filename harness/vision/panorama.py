@@ -20,14 +20,16 @@ def mapped(points: np.ndarray, homography: np.ndarray) -> np.ndarray:
     return cv2.perspectiveTransform(points[None] - 0.5, homography)[0] + 0.5
 
 
-def _warped(frame: np.ndarray, homography: np.ndarray, size: tuple[int, ...], interpolation: int) -> np.ndarray:
+def _warp_into(picture: np.ndarray, frame: np.ndarray, homography: np.ndarray, interpolation: int) -> np.ndarray:
     flags = interpolation | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(frame, homography, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpPerspective(frame, homography, picture.shape[1::-1], picture, flags, cv2.BORDER_REPLICATE)
 
 
 def warp(frame: np.ndarray, homography: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
     """The frame as the reference's camera would see it."""
-    return frame if (homography == IDENTITY).all() else _warped(frame, homography, frame.shape[1::-1], interpolation)
+    if (homography == IDENTITY).all():
+        return frame
+    return _warp_into(np.empty(frame.shape, frame.dtype), frame, homography, interpolation)
 
 
 class Panorama:
@@ -39,7 +41,7 @@ class Panorama:
     def __init__(self, samples: np.ndarray, homographies: np.ndarray, freedom: int) -> None:
         self._size, self._freedom = np.array(samples.shape[2:0:-1]), freedom
         self._aligners: dict[tuple[int, ...], Aligner] = {}
-        self._unknown: np.ndarray | None = None
+        self._unknown: np.ndarray | int = 0
         corners = CORNERS * self._size
         seen = np.concatenate([mapped(corners, inverse) for inverse in np.linalg.inv(homographies)]) / self._size
         margins = np.minimum([-seen.min(axis=0), seen.max(axis=0) - 1], MOST_MARGIN)
@@ -58,17 +60,15 @@ class Panorama:
 
     def paste(self, frame: np.ndarray, homography: np.ndarray, behind: np.ndarray) -> np.ndarray:
         """A copy of a picture of the panorama's size, with the frame in its place wherever the background is known."""
-        placement, wide = homography @ shift_by(-self.origin), behind.copy()
-        shown = np.zeros(behind.shape[:2], np.uint8)
+        placement, wide = homography @ shift_by(-self.origin), np.empty(behind.shape, behind.dtype)
         corners = mapped(1 + CORNERS * (self._size - 2), np.linalg.inv(placement)) - 0.5
-        cv2.fillConvexPoly(shown, np.round(corners).astype(np.int32), 1)
+        shown = cv2.fillConvexPoly(np.zeros(behind.shape[:2], np.uint8), np.round(corners).astype(np.int32), 255)
         left, top, width, height = cv2.boundingRect(shown)
         if width:
             # Warping and then copying through a mask is twice as fast as OpenCV's transparent border.
-            box = np.s_[top : top + height, left : left + width]
-            warped = _warped(frame, placement @ shift_by(np.array([left, top])), (width, height), cv2.INTER_LINEAR)
-            cv2.copyTo(warped, shown[box], wide[box])
-        return wide if self._unknown is None else cv2.copyTo(behind, self._unknown, wide)
+            box = wide[top : top + height, left : left + width]
+            _warp_into(box, frame, placement @ shift_by(np.array([left, top])), cv2.INTER_LINEAR)
+        return cv2.copyTo(behind, ~shown | self._unknown, wide)
 
     def tile(self, homography: np.ndarray) -> tuple[Aligner, np.ndarray]:
         """The aligner for the part of the panorama that a frame shows, and that part's shift (3, 3)."""

@@ -12,11 +12,12 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Region:
-    """A boolean `mask` (h, w) whose top left corner lies at `left` and `top` of a frame."""
+    """A boolean `mask` (h, w) of every `step`-th pixel of a frame, starting at `left` and `top`."""
 
     left: int
     top: int
     mask: np.ndarray
+    step: int = 1
 
 
 class Pixels:
@@ -27,10 +28,10 @@ class Pixels:
         counts = [len(inside) for inside in self._inside]
         self.owners = np.repeat(np.arange(len(regions)), counts)
         self._starts = np.cumsum([0, *counts])
-        boxes = np.array([(region.left, region.top, region.mask.shape[1]) for region in regions])
-        lefts, tops, widths = boxes.T.repeat(counts, axis=1)
+        boxes = np.array([(region.left, region.top, region.mask.shape[1], region.step) for region in regions])
+        lefts, tops, widths, self.steps = boxes.T.repeat(counts, axis=1)
         rows, columns = np.divmod(np.concatenate(self._inside), widths)
-        self.rows, self.columns = tops + rows, lefts + columns
+        self.rows, self.columns = tops + self.steps * rows, lefts + self.steps * columns
 
     def of(self, picture: np.ndarray) -> np.ndarray:
         """Their values (N, ...) in a picture (H, W, ...) of the frame's size."""
@@ -82,7 +83,8 @@ class Parts:
         moments = np.add.reduceat(places * self._weights, self._starts, axis=1)
         centres = moments / np.add.reduceat(self._weights, self._starts) + 0.5
         first, last = (limit.reduceat(places, self._starts, axis=1) for limit in (np.minimum, np.maximum))
-        return np.vstack([centres, last - first + 1, self.areas])
+        steps = self._pixels.steps[self._members[self._starts]]
+        return np.vstack([centres, last - first + steps, self.areas * steps**2])
 
     def largest(self, count: int) -> np.ndarray:
         """The indices of the `count` largest parts of each region in each way, by way, region and falling area."""

@@ -1,5 +1,6 @@
 """Take a camera's motion out of frames, so that the background stands still."""
 
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import accumulate, pairwise
 
@@ -67,6 +68,13 @@ def _centred(homographies: np.ndarray) -> np.ndarray:
     return homographies @ np.linalg.inv(homographies.mean(axis=0))
 
 
+def _aligned(samples: np.ndarray, start: np.ndarray, freedom: int) -> tuple[Panorama, np.ndarray, float]:
+    """The samples' panorama, their homographies (S, 3, 3) and their misfit, once they are aligned from a start."""
+    homographies = _centred(np.array(list(map(Panorama(samples, start, freedom).align, samples, start))))
+    panorama = Panorama(samples, homographies, freedom)
+    return panorama, homographies, float(np.mean(list(map(panorama.misfit, samples, homographies))))
+
+
 class Stabiliser:
     """The motion of a camera about its mean place, from `samples` (S, H, W, 3) spread over a video.
 
@@ -84,19 +92,19 @@ class Stabiliser:
         drift = _drift(near, self._size)
         if drift <= LEAST_DRIFT:
             return
-        self._misfit = np.mean(list(map(aligner.misfit, samples)))
-        self._improve(samples, near, SIMILARITY)
+        self._misfit = float(np.mean(list(map(aligner.misfit, samples))))
+        with ThreadPoolExecutor(1) as thread:
+            direct = thread.submit(_aligned, samples, near, SIMILARITY)
+            is_far = drift > LONGEST_DRIFT * max(self._size)
+            chained = [_aligned(samples, _chained(samples), SIMILARITY)] if is_far else []
         # In a bare room the object can drag a chain along, so a chain must beat the direct alignment.
-        if drift > LONGEST_DRIFT * max(self._size):
-            self._improve(samples, _chained(samples), SIMILARITY)
+        for alignment in (direct.result(), *chained):
+            self._keep_if_better(*alignment, SIMILARITY)
         if self.drift > KEYSTONE_DRIFT:
-            self._improve(samples, self.homographies, PROJECTIVE)
+            self._keep_if_better(*_aligned(samples, self.homographies, PROJECTIVE), PROJECTIVE)
 
-    def _improve(self, samples: np.ndarray, start: np.ndarray, freedom: int) -> None:
-        """Align the samples from a start, and keep the result if it explains them clearly better."""
-        homographies = _centred(np.array(list(map(Panorama(samples, start, freedom).align, samples, start))))
-        panorama, drift = Panorama(samples, homographies, freedom), _drift(homographies, self._size)
-        misfit = np.mean(list(map(panorama.misfit, samples, homographies)))
+    def _keep_if_better(self, panorama: Panorama, homographies: np.ndarray, misfit: float, freedom: int) -> None:
+        drift = _drift(homographies, self._size)
         if drift > LEAST_DRIFT and misfit < MISFIT_LEFT[freedom] * self._misfit:
             self.panorama, self.homographies, self.drift, self._misfit = panorama, homographies, drift, misfit
 
