@@ -27,7 +27,7 @@ def write_pair(folder: Path, seed: int, index: int) -> tuple[Shot, np.ndarray]:
     """Write one shot as whole.mp4 and damaged.mp4. Returns it, and the frames that the second shows."""
     random = np.random.default_rng([seed, index])
     shot = plan_shot(SYSTEMS[index % len(SYSTEMS)], random, SIZE, SWING_SECONDS)
-    shot.radius, shot.fps = random.uniform(4, 8), random.choice([30, 60])
+    shot.radius, shot.fps = random.uniform(4, 8), int(random.choice([30, 60]))
     shot.noise, shot.exposure = random.uniform(2, 8), random.uniform(0.1, 0.6)
     shot.hold, shot.shadow, shot.flicker = (random.random(3) < 0.3) * [0.3, 0.35, 0.05]
     frames, quality = np.array(list(film(shot, random))), int(random.integers(20, 29))

@@ -12,6 +12,8 @@ import typer
 from scipy.integrate import solve_ivp
 
 SYSTEMS = ("pendulum", "sliding_block", "bouncing_ball", "thrown_ball", "oscillator")
+# With AVX-512, x264's coded pictures vary from run to run.
+CODEC_OPTIONS = {"libx264": {"x264-params": "cpu-independent=1"}, "libx265": {"x265-params": "log-level=none"}}
 Path2D = Callable[[np.ndarray], np.ndarray]
 
 
@@ -159,19 +161,19 @@ def save(
     tags: dict[str, str] | None = None,
 ) -> Path:
     """Encode frames. With a `rotation` they are stored turned, under a tag that turns them back."""
-    with av.open(str(path), "w", options={"movflags": "use_metadata_tags"}) as container:
+    muxing = {"movflags": "use_metadata_tags"} if path.suffix.lower() in (".mp4", ".mov") else {}
+    with av.open(str(path), "w", options=muxing) as container:
         container.metadata.update(tags or {})
-        options = {"crf": str(quality), "preset": "veryfast", "x265-params": "log-level=none"}
-        options["x264-params"] = "cpu-independent=1"  # with AVX-512, the coded pictures vary from run to run
+        options = {"crf": str(quality), "preset": "veryfast"} | CODEC_OPTIONS[codec]
         stream = container.add_stream(codec, Fraction(fps).limit_denominator(1001), options)
         assert isinstance(stream, av.VideoStream)
-        stream.thread_count = 2  # the coded pictures depend on it, and should not depend on the machine
+        stream.cctx.thread_count = 2  # the coded pictures depend on it, and should not depend on the machine
         stream.set_display_rotation(rotation)
         for index, frame in enumerate(frames):
             even = frame[: frame.shape[0] // 2 * 2, : frame.shape[1] // 2 * 2]
             stored = np.ascontiguousarray(np.rot90(even, -rotation // 90))
             if index == 0:
-                stream.height, stream.width, stream.pix_fmt = *stored.shape[:2], "yuv420p"
+                stream.cctx.height, stream.cctx.width, stream.cctx.pix_fmt = *stored.shape[:2], "yuv420p"
             container.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")))
         container.mux(stream.encode())
     return path

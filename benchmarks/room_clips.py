@@ -95,7 +95,7 @@ def filmed_clip(
     pictures = expose(view, functools.partial(motion.moving, paints=paints), times, sensor)
     if sway:
         pictures = map(swayed, pictures, itertools.repeat(source), cameras)
-    frames = map(develop, (picture.colours for picture in pictures), grains(tripod, sensor.noise, random))
+    frames = map(develop, (picture.colours for picture in pictures), grains(tripod, sensor.noise, random), strict=False)
     save(path, frames, fps, quality=int(random.integers(20, 28)))
 
     truth = {name: float(value) for name, value in {**motion.constants, **motion.parameters(tripod)}.items()}

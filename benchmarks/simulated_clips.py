@@ -38,7 +38,7 @@ class Score(NamedTuple):
     stderr: float
 
     @classmethod
-    def of(cls, found: Value | None, truth: float) -> "Score":
+    def of(cls, found: Value | None, truth: float) -> Score:
         if found is None or found.value is None or found.stderr is None:
             return cls(np.inf, np.inf)
         return cls(abs(found.value / truth - 1), found.stderr / truth)

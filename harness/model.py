@@ -78,7 +78,7 @@ class Observations:
     def __len__(self) -> int:
         return len(self.frames)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Observations":
+    def __getitem__(self, rows: slice | np.ndarray) -> Observations:
         masks = None if self.masks is None else self.masks[rows]
         rulers = None if self.rulers is None else self.rulers[rows]
         return replace(self, frames=self.frames[rows], times=self.times[rows], masks=masks, rulers=rulers)
@@ -109,7 +109,7 @@ class Prediction:
         observations: Observations,
         times: np.ndarray,
         render: Callable[[np.ndarray], np.ndarray] | None = None,
-    ) -> "Prediction":
+    ) -> Prediction:
         """The prediction that packed scenes (N, P) make at `times`. `render` draws its poses (N, T, K, ·)."""
         all_times = np.hstack([observations.times, times])
         fitted, later = np.split(system.simulate(scenes, all_times), [observations.times.shape[1]], axis=1)

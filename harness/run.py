@@ -1,5 +1,6 @@
 """The Hydra entry: `python -m harness.run model=M experiment=E`."""
 
+import argparse
 import os
 import sys
 from pathlib import Path
@@ -49,6 +50,8 @@ if __name__ == "__main__":
         # Hydra then hands its errors on, instead of printing them in its own way.
         os.environ["HYDRA_FULL_ERROR"] = "1"
         store_schema()
+        # argparse checks that every help is a string, and one of Hydra 1.3's is not.
+        argparse.ArgumentParser._check_help = lambda *_: None  # type: ignore[attr-defined]
         try:
             main()
         except UNREADABLE as error:

@@ -21,7 +21,7 @@ def upgraded_settings(stored: dict[str, Any]) -> dict[str, Any]:
     return FORMER_SETTINGS | {name: value for name, value in stored.items() if name not in DROPPED_SETTINGS}
 
 
-def upgraded_arrays(stored: dict[str, np.ndarray], settings: "Settings") -> dict[str, np.ndarray]:
+def upgraded_arrays(stored: dict[str, np.ndarray], settings: Settings) -> dict[str, np.ndarray]:
     size, system, count = stored["plate"].shape[:2], get_system(str(stored["system"])), len(stored["constants"])
     arrays: dict[str, Any] = {"system": stored["system"], "size": size, "layout/scale": stored["scale"]}
     arrays |= {f"start/{name}": stored[name] for name in START}

@@ -71,7 +71,7 @@ def align_videos(
     def aligned(sighting: Sighting, path: np.ndarray) -> np.ndarray:
         return aligned_poses(decoder, [sighting], path[None])[0]
 
-    paths = list(map(aligned, sightings, poses))
+    paths = list(map(aligned, sightings, poses, strict=True))
     if spin:
         surfaces = [_surfaces(decoder, *video, camera) for video in zip(sightings, paths, strict=True)]
         sightings = _painted(decoder, sightings, surfaces)

@@ -47,7 +47,7 @@ class Ball(NamedTuple):
     numbers: np.ndarray
     plane: np.ndarray
 
-    def patch(self, pixels: np.ndarray, chosen: np.ndarray, camera: Camera) -> "Patch":
+    def patch(self, pixels: np.ndarray, chosen: np.ndarray, camera: Camera) -> Patch:
         """The `chosen` (T, M) of a list of pixels, as points of the ball."""
         views, radii = (self.centres - camera.centre) / camera.focal, self.radii[:, None, None]
         offsets = unstretched(np, pixels[..., POINT] - self.centres[:, None], views[:, None])

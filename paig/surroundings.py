@@ -55,7 +55,7 @@ class Surroundings(layers.Layer):
         """Start at the shadow and the rod that were found for each object."""
         reaches = [SHADOW_REACH * np.sqrt(np.linalg.eigvalsh(shadow.spread).max()) for shadow in shadows]
         self.shadow_reach.assign(np.array(reaches))
-        self.shadows.assign(np.array(list(map(_soft_blob, shadows, reaches)))[..., None] / SHADOW_PACE)
+        self.shadows.assign(np.array(list(map(_soft_blob, shadows, reaches, strict=True)))[..., None] / SHADOW_PACE)
         self.shadow_middle.assign(np.array([shadow.middle for shadow in shadows]))
         self.shadow_offset.assign(np.array([shadow.offset for shadow in shadows]))
         self.shadow_slope.assign(np.array([shadow.slope for shadow in shadows]))

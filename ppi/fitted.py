@@ -42,7 +42,7 @@ class Fitted:
             return system_with_strays(plain, self.values)
         return format_1.system_of(plain, self.scenes, self.appearances[0].width, self.appearances[0].height)
 
-    def followed_by(self, other: "Fitted", plain: System) -> "Fitted":
+    def followed_by(self, other: Fitted, plain: System) -> Fitted:
         """These videos and the `other` ones. What only some have, such as a camera, is neutral in the rest."""
         system = system_with_strays(plain, self.values | other.values)
         scenes = np.vstack([system.pack(self.values), system.pack(other.values)])
@@ -69,7 +69,7 @@ class Fitted:
         return each | {"names": self.names, "rotates": first.rotates, "cue": first.cue or "", "shape": shape}
 
     @classmethod
-    def of_arrays(cls, arrays: dict[str, Any], settings: Settings, device: str) -> "Fitted":
+    def of_arrays(cls, arrays: dict[str, Any], settings: Settings, device: str) -> Fitted:
         sketches = [Sketch.blank(*arrays["shape"])] * len(arrays["scenes"])
         appearance = Appearance(sketches, bool(arrays["rotates"]), str(arrays["cue"]) or None, settings, seed=0)
         blank = {name: tensor.numpy() for name, tensor in appearance.state_dict().items()}

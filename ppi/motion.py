@@ -31,7 +31,7 @@ class Motion(NamedTuple):
     ticks: Tensor
 
     @classmethod
-    def of_scenes(cls, system: System, scenes: np.ndarray, times: np.ndarray, observed: np.ndarray) -> "Motion":
+    def of_scenes(cls, system: System, scenes: np.ndarray, times: np.ndarray, observed: np.ndarray) -> Motion:
         """The motion of packed scenes (N, P) at `times` (N, T), which begin with the `observed` ones."""
         interval = np.diff(observed).mean(axis=1)
         ticks = (times - observed.mean(axis=1, keepdims=True)) / interval[:, None]
@@ -39,7 +39,7 @@ class Motion(NamedTuple):
         return cls(by_object(stacked(poses)), by_object(stacked(sweep)), stacked(ticks.repeat(system.objects, axis=0)))
 
     @classmethod
-    def still(cls, poses: np.ndarray) -> "Motion":
+    def still(cls, poses: np.ndarray) -> Motion:
         """Poses (N, T, K, ·) that have no times, so that nothing blurs or spins."""
         each = by_object(stacked(poses))
         return cls(each, each.new_zeros(*each.shape[:2], 1, 2), each.new_zeros(each.shape[:2]))
@@ -48,13 +48,13 @@ class Motion(NamedTuple):
     def positions(self) -> Tensor:
         return self.poses[..., :2]
 
-    def to(self, device: torch.device | str) -> "Motion":
+    def to(self, device: torch.device | str) -> Motion:
         return Motion(*(part.to(device) for part in self))
 
-    def part(self, objects: slice = slice(None), frames: slice = slice(None)) -> "Motion":
+    def part(self, objects: slice = slice(None), frames: slice = slice(None)) -> Motion:
         return Motion(*(part[objects, frames] for part in self))
 
-    def split(self, frames: int) -> list["Motion"]:
+    def split(self, frames: int) -> list[Motion]:
         return [self.part(frames=slice(first, first + frames)) for first in range(0, self.poses.shape[1], frames)]
 
 

@@ -44,12 +44,12 @@ class Evidence:
     mismatch: np.ndarray
 
     @classmethod
-    def of_tracks(cls, tracks: Tracks) -> "Evidence":
+    def of_tracks(cls, tracks: Tracks) -> Evidence:
         """What is known before any appearance is learned."""
         unknown = np.full_like(tracks.positions[..., :2], np.nan)
         return cls(tracks, unknown[..., 0], unknown[:, 0], np.zeros(len(tracks)), np.zeros(len(tracks)))
 
-    def __getitem__(self, rows: np.ndarray) -> "Evidence":
+    def __getitem__(self, rows: np.ndarray) -> Evidence:
         return Evidence(self.tracks[rows], self.zooms[rows], self.anchors[rows], self.radii[rows], self.mismatch[rows])
 
 

@@ -31,7 +31,7 @@ class Sample(NamedTuple):
     weights: Tensor
     unmasked: Tensor
 
-    def part(self, frames: int, pixels: slice) -> "Sample":
+    def part(self, frames: int, pixels: slice) -> Sample:
         return Sample(*(array[:, :frames, pixels] for array in self))
 
     def of(self, picture: Tensor) -> Tensor:

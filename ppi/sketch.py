@@ -100,7 +100,7 @@ class Sketch:
     objects: list[ObjectSketch]
 
     @classmethod
-    def blank(cls, objects: int, height: int, width: int) -> "Sketch":
+    def blank(cls, objects: int, height: int, width: int) -> Sketch:
         black = np.zeros((height, width, 3))
         return cls(black, black[..., 0], 1.0, Camera.usual(width, height), [ObjectSketch(Rod.none(objects))] * objects)
 

@@ -32,9 +32,9 @@ def write(
 ):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, 25)
-        stream.width, stream.height, stream.pix_fmt = 64, 48, pixels
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = 64, 48, pixels
         tick = Fraction(1, 25 if path.endswith(".avi") else 1000)
-        stream.codec_context.time_base = tick
+        stream.cctx.time_base = tick
         prepare(stream)
         for stamp, picture in zip(stamps, numbered() if frames is None else frames, strict=True):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
@@ -85,7 +85,7 @@ def test_late_frames_are_the_same_whether_sought_or_decoded_up_to(name):
 
 def test_pixels_are_made_square():
     recording = Recording(
-        write("a.mp4", prepare=lambda stream: setattr(stream.codec_context, "sample_aspect_ratio", Fraction(2)))
+        write("a.mp4", prepare=lambda stream: setattr(stream.cctx, "sample_aspect_ratio", Fraction(2)))
     )
     check(recording, numbered().repeat(2, axis=2))
 
@@ -182,8 +182,8 @@ def test_ten_bit_pictures_in_sixteen_bit_files(channels):
 def test_colours_follow_the_files_matrix_and_range_at_any_size(number, matrix, levels, size):
     with av.open("a.mp4", "w") as container:
         stream = container.add_stream("libx264", 25)
-        stream.width, stream.height, stream.codec_context.colorspace = 64, 48, number
-        stream.codec_context.color_range = ColorRange[levels]
+        stream.cctx.width, stream.cctx.height, stream.cctx.colorspace = 64, 48, number
+        stream.cctx.color_range = ColorRange[levels]
         red = av.VideoFrame.from_ndarray(np.full((48, 64, 3), (200, 40, 40), np.uint8), "rgb24")
         for _ in range(2):
             container.mux(stream.encode(red.reformat(format="yuv420p", dst_colorspace=matrix, dst_color_range=levels)))
@@ -247,16 +247,23 @@ def test_a_gif_and_a_folder_of_numbered_pictures():
         Recording(Path("shots"))
 
 
+def test_a_tag_in_an_old_encoding_does_no_harm():
+    path = save(Path("a.mp4"), numbered(), tags={"title": "Pendel im H?rsaal"})
+    path.write_bytes(path.read_bytes().replace(b"H?rsaal", "Hörsaal".encode("latin-1")))
+    check(Recording(path))
+
+
 def test_what_is_not_a_whole_video_is_refused():
     Path("text.mp4").write_text("not a video")
     Path("empty.mp4").touch()
     Path("cut.mp4").write_bytes(write("whole.mp4").read_bytes()[:-400])
     Path("list.mp4").write_text("ffconcat version 1.0\nfile whole.mp4\n")
+    Path("codec.mkv").write_bytes(write("whole.mkv").read_bytes().replace(b"V_MPEG4/ISO/AVC", b"V_UNKNOWN/CODEC"))
     with av.open("sound.m4a", "w") as container:
         stream = container.add_stream("aac", 8000, layout="mono")
         frame = av.AudioFrame.from_ndarray(np.zeros((1, 4096), np.float32), "fltp", "mono")
         frame.sample_rate = 8000
         container.mux(stream.encode(frame) + stream.encode())
-    for name in ("text.mp4", "empty.mp4", "cut.mp4", "list.mp4", "sound.m4a", "absent.mp4"):
+    for name in ("text.mp4", "empty.mp4", "cut.mp4", "list.mp4", "codec.mkv", "sound.m4a", "absent.mp4"):
         with pytest.raises(Refusal, match=name):
             Recording(Path(name))

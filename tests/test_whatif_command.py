@@ -27,7 +27,7 @@ def test_a_run_draws_what_the_generator_would(bounce, model, least):
     assert answer["changes"]["gravity"]["to"] == pytest.approx(3.71, rel=0.02)
     assert answer["answer"] in shown and "as on Mars" in shown
     with av.open("out/whatif.mp4") as video:
-        assert video.streams.video[0].width > 1.8 * video.streams.video[0].height
+        assert video.streams.video[0].cctx.width > 1.8 * video.streams.video[0].cctx.height
 
 
 @pytest.mark.slow

@@ -13,5 +13,5 @@ class Background(Model):
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         assert observations.masks is not None
-        scenes = np.array(list(map(estimate_background, observations.frames, observations.masks)))
+        scenes = np.array(list(map(estimate_background, observations.frames, observations.masks, strict=True)))
         return Prediction(np.rint(scenes).astype(np.uint8)[:, None].repeat(times.shape[1], axis=1))

@@ -24,7 +24,7 @@ class Samples(NamedTuple):
     pixels: tuple[np.ndarray, ...]
     weights: sparse.csr_array
 
-    def where(self, chosen: np.ndarray) -> "Samples":
+    def where(self, chosen: np.ndarray) -> Samples:
         """Those of the pixels that are true in `chosen` (T, H, W)."""
         kept = chosen[self.pixels]
         return Samples(tuple(index[kept] for index in self.pixels), self.weights[kept])
@@ -45,7 +45,7 @@ class Grid:
     counts: np.ndarray
 
     @classmethod
-    def covering(cls, half_size: np.ndarray, finest_step: float) -> "Grid":
+    def covering(cls, half_size: np.ndarray, finest_step: float) -> Grid:
         step = max(finest_step, float(np.sqrt(4 * half_size.prod() / MOST_CELLS)))
         return cls(step, 2 * np.ceil(half_size / step).astype(int) + 1)
 

@@ -191,7 +191,7 @@ def _is_lossy(masks: np.ndarray) -> bool:
         return False
     levels = np.unique(masks[masks > 0])
     is_always_white = (brightest[brightest > 0] >= WHITE_LEVEL).all()
-    return levels[0] < FAINT_LEVEL and (len(levels) > 2 or is_always_white)
+    return bool(levels[0] < FAINT_LEVEL and (len(levels) > 2 or is_always_white))
 
 
 def _lone_object(masks: np.ndarray) -> np.ndarray:
@@ -225,7 +225,7 @@ def stored_settings(path: Path) -> Any:
     try:
         with open_hdf5(path) as file:
             return json.loads(file.attrs["physvid_settings"])
-    except (Refusal, KeyError):
+    except Refusal, KeyError:
         return None
 
 

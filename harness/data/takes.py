@@ -74,7 +74,7 @@ class Take:
     reach: float
 
     @classmethod
-    def of(cls, source: Source, system: System) -> "Take":
+    def of(cls, source: Source, system: System) -> Take:
         motion = follow(Recording(source.path, source.options.capture_fps), system, source.options)
         width, reach = _whole_object(motion)
         motion.clip.release()

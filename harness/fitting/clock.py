@@ -137,7 +137,7 @@ class _Filter:
     def _advance(self, beam: _Beam, step: float, position: np.ndarray, may_repeat: bool) -> tuple[_Beam, np.ndarray]:
         """The beam at the next point, and each new sequence's parent in `beam` and its explanation, (2, F, B)."""
         # The leading axes are (kind, sequence, explanation, coordinate).
-        mean, covariance = map(_carried, (beam.mean, beam.covariance), self._carriers(step))
+        mean, covariance = map(_carried, (beam.mean, beam.covariance), self._carriers(step), strict=True)
         jerk = (self.roughness[:, None] ** 2 * beam.variance)[..., None] * np.maximum(step + SHIFT, 0)
         added = jerk * UNIT_JERK[0, 0] + self.sudden[:, 0, 0] + beam.variance[..., None] + (self.speed * STRAY) ** 2
         miss, expected = position - mean[..., 0], covariance[..., 0, 0] + added[..., None]

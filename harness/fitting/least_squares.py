@@ -45,14 +45,14 @@ class Tracks:
     lasting_error: float = 0.0
 
     @classmethod
-    def of_points(cls, times: np.ndarray, points: np.ndarray, outlier: float = 2.0) -> "Tracks":
+    def of_points(cls, times: np.ndarray, points: np.ndarray, outlier: float = 2.0) -> Tracks:
         """One track, from times (T,) and points (T, 2K) that hold x and y of each object in turn."""
         return cls(times[None], points.reshape(1, len(times), -1, 2), outlier)
 
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Tracks":
+    def __getitem__(self, rows: np.ndarray | slice) -> Tracks:
         return Tracks(self.times[rows], self.positions[rows], self.outlier, self.lasting_error)
 
     @property
@@ -69,14 +69,14 @@ class Tracks:
         """The columns of a pose that were measured."""
         return READ[: self.positions.shape[-1]]
 
-    def first(self, length: int) -> "Tracks":
+    def first(self, length: int) -> Tracks:
         return replace(self, times=self.times[:, :length], positions=self.positions[:, :length])
 
     def errors(self, poses: np.ndarray) -> np.ndarray:
         """Measured minus simulated positions, (N, T, K, 2); 0 where nothing was seen."""
         return np.where(self.seen[..., None], self.positions - poses[..., self.columns], 0.0)
 
-    def near(self, poses: np.ndarray, outliers: float) -> "Tracks":
+    def near(self, poses: np.ndarray, outliers: float) -> Tracks:
         """The tracks without the positions that lie more than `outliers` times `outlier` from the poses."""
         stray = np.linalg.norm(self.errors(poses), axis=-1) > outliers * self.outlier
         return replace(self, positions=np.where(stray[..., None], np.nan, self.positions))

@@ -55,7 +55,7 @@ def fit_population(system: System, tracks: Tracks, noise: float) -> tuple[Popula
         cost, population = min(trials, key=lambda trial: trial[0])
     scenes = fit_states(system, population, tracks)[0]
     rows = np.isfinite(scenes).all(axis=1)
-    own = np.tile(population.own, (rows.sum(), 1))
+    own = np.tile(population.own, (int(rows.sum()), 1))
     scenes[rows] = refine_together(system, scenes[rows], own, population.shared, tracks[rows])[0]
     return replace(population, constants=np.where(population.shared, scenes[rows][0], population.constants)), scenes
 

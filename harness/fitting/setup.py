@@ -106,7 +106,7 @@ def search_alone(setup: Setup, system: System, tracks: Tracks) -> np.ndarray:
     scenes, rows = np.where(searched, found, setup.mean), np.isfinite(found).all(axis=1)
     scenes[~rows] = np.nan
     if rows.any():
-        free = np.tile(searched | (disturbances & setup.free), (rows.sum(), 1))
+        free = np.tile(searched | (disturbances & setup.free), (int(rows.sum()), 1))
         scenes[rows] = refine(setup.system, scenes[rows], free, tracks[rows])[0]
     return scenes
 

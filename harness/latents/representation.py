@@ -44,7 +44,7 @@ class Representation:
     default_path: str = "linear"
 
     @classmethod
-    def of_maps(cls, name: str, maps: np.ndarray, reduction: str) -> "Representation":
+    def of_maps(cls, name: str, maps: np.ndarray, reduction: str) -> Representation:
         """From feature maps (T, C, H, W)."""
         tokens = maps.reshape(*maps.shape[:2], -1).swapaxes(1, 2)
         return cls(name, reduced(maps, reduction), tokens, maps.shape[2:])

@@ -40,7 +40,7 @@ def write_outputs(
     series = (clip.times[motion.rows], motion.positions * clip.zoom, fitted * clip.zoom)
     plotting = helper.submit(plot_fit, folder / "fit.png", title, clip.background, size, *series)
     widths = [location.extent.max() for location in motion.locations]
-    marks = list(map(Marks, fitted.swapaxes(0, 1), motion.positions.swapaxes(0, 1), widths))
+    marks = list(map(Marks, fitted.swapaxes(0, 1), motion.positions.swapaxes(0, 1), widths, strict=True))
     with ThreadPoolExecutor(1) as thread:
         filming = thread.submit(write_overlay, folder, clip, motion.rows, marks)
         write_tables(folder, [_table(motion, options, index) for index in range(motion.system.objects)])

@@ -38,7 +38,7 @@ class Calibration:
         """The system as this camera sees it, in air."""
         return Pinhole(system.with_drag(), self.camera, self.clues)
 
-    def with_sizes(self, location: Location, rows: slice) -> "Calibration":
+    def with_sizes(self, location: Location, rows: slice) -> Calibration:
         """This calibration, and what an object's changing size says over the `rows` in which it moves freely."""
         points, sizes = location.positions[rows], location.sizes[rows]
         known = np.isfinite(sizes) & np.isfinite(points[:, 0])

@@ -101,5 +101,5 @@ def found_masks(frames: np.ndarray, times: np.ndarray, system: System, may_shake
     homographies = find_shake(frames, None) if may_shake else None
     if homographies is None:
         return followed_masks(frames, times, system)
-    masks = followed_masks(np.array(list(map(warp, frames, homographies))), times, system)
+    masks = followed_masks(np.array(list(map(warp, frames, homographies, strict=True))), times, system)
     return np.array([warp(*each, cv2.INTER_NEAREST) for each in zip(masks, np.linalg.inv(homographies), strict=True)])

@@ -39,14 +39,14 @@ class Camera:
     roll_spread: float = np.radians(3)
 
     @classmethod
-    def usual(cls, width: float, height: float) -> "Camera":
+    def usual(cls, width: float, height: float) -> Camera:
         return cls((width / 2, height / 2), USUAL_FOCAL * max(width, height))
 
-    def steep(self) -> "Camera":
+    def steep(self) -> Camera:
         """The same camera, when it may look at the motion from far to one side or above."""
         return replace(self, slant_spread=np.radians(35), roll_spread=np.radians(8))
 
-    def cropped(self, corner: Sequence[float], factor: float) -> "Camera":
+    def cropped(self, corner: Sequence[float], factor: float) -> Camera:
         """The same camera, for a picture that was cut from `corner` on and then resized by `factor`."""
         x, y = ((centre - start) * factor for centre, start in zip(self.centre, corner, strict=True))
         return replace(self, centre=(x, y), focal=self.focal * factor)

@@ -104,11 +104,11 @@ class System(ABC):
         """The direction, clockwise from +x, along which its parameters' lengths lie. By default, that of gravity."""
         return np.pi / 2 - values.get("tilt", np.zeros_like(values[self.names[0]]))
 
-    def with_drag(self) -> "System":
+    def with_drag(self) -> System:
         """The form of this system in which air or friction brakes the objects, if it has one."""
         return self
 
-    def framed(self, width: int, height: int) -> "System":
+    def framed(self, width: int, height: int) -> System:
         """The form of this system for pictures of a size."""
         return self
 

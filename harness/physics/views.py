@@ -96,7 +96,7 @@ class Slanted(View):
         self.quantities = (*inner.quantities, *(Quantity(name, "geometry", 0.0, -0.8, 0.8) for name in names))
 
     @classmethod
-    def in_picture(cls, inner: System, width: int, height: int) -> "Slanted":
+    def in_picture(cls, inner: System, width: int, height: int) -> Slanted:
         return cls(inner, np.array([width, height]) / 2, max(width, height))
 
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:

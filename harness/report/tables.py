@@ -37,7 +37,7 @@ class Table:
     labels: int = 1
 
     @classmethod
-    def of_columns(cls, title: str, columns: list[list[str]], note: str, labels: int = 1) -> "Table":
+    def of_columns(cls, title: str, columns: list[list[str]], note: str, labels: int = 1) -> Table:
         return cls(title, [list(row) for row in zip(*columns, strict=True)], note, labels)
 
 

@@ -17,7 +17,7 @@ def is_failure(path: Path) -> bool:
     return path.is_file() and b'"physvid_failure"' in path.read_bytes()[:100]
 
 
-def record_failure(folder: Path, config: "Config", reason: str, **dataset: str) -> None:
+def record_failure(folder: Path, config: Config, reason: str, **dataset: str) -> None:
     """`dataset` may give the `experiment`, `style` and `dataset` as the file itself names them."""
     if (folder / METRICS).exists() or ((folder / FAILURE).exists() and not is_failure(folder / FAILURE)):
         return

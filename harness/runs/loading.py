@@ -40,7 +40,7 @@ def stored_settings(config: Mapping[str, Any], stored: Mapping[str, Any]) -> dic
     return upgraded({key: value for key, value in stored.items() if key != "_settings_"})
 
 
-def load_model(config: Mapping[str, Any], seed: int, device: str) -> "Model":
+def load_model(config: Mapping[str, Any], seed: int, device: str) -> Model:
     """The model that `config["_target_"]` names, with the config's other keys as its settings."""
     check_model(config, seed, device)
     return _resolve(config, "_target_")(seed=seed, device=device, **_settings(config))

@@ -24,7 +24,7 @@ class Run:
     metrics: dict[str, Any]
 
     @classmethod
-    def read(cls, path: Path) -> "Run":
+    def read(cls, path: Path) -> Run:
         """The run whose metrics.json or failed.json is `path`."""
         metrics = read_json(path)
         required = LABELS | RESULTS if path.name == METRICS else LABELS

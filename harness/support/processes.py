@@ -13,9 +13,7 @@ from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection, Pipe
 from pathlib import Path
 from threading import Thread
-from typing import Any, TypeVar
-
-Task = TypeVar("Task")
+from typing import Any
 
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENCV_FOR_THREADS_NUM")
 SLEEPING_THREADS = {
@@ -105,7 +103,7 @@ class ChildProcesses(Executor):
         self._child_end.close()
 
 
-def map_in_children(
+def map_in_children[Task](
     function: Callable[[Task], object], tasks: Iterable[Task], jobs: int, reuse: bool
 ) -> Iterator[tuple[Task, Future]]:
     """Each task with its finished call, as they end. `jobs` children work at a time, and share the cores.

@@ -4,16 +4,13 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from operator import length_hint
-from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import Progress
 
-Item = TypeVar("Item")
 
-
-def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](items: Iterable[Item], label: str, total: int | None = None) -> Iterator[Item]:
     with shared_progress(label, total or length_hint(items) or None) as advance:
         for item in items:
             yield item

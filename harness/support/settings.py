@@ -2,18 +2,17 @@
 
 import hashlib
 import json
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from harness.errors import Refusal
 
-Schema = TypeVar("Schema")
 LARGEST_SETTING = 100_000_000
 
 
-def typed(schema: type[Schema], content: Any, key: str = "") -> Schema:
+def typed[Schema](schema: type[Schema], content: Any, key: str = "") -> Schema:
     """`content` as an instance of the dataclass `schema`, or a refusal that names the key at fault."""
     try:
         return cast(Schema, OmegaConf.to_object(OmegaConf.merge(OmegaConf.structured(schema), content)))
@@ -21,7 +20,7 @@ def typed(schema: type[Schema], content: Any, key: str = "") -> Schema:
         raise Refusal(f"{key}{error.full_key}: {str(error).splitlines()[0]}") from error
 
 
-def checked_settings(schema: type[Schema], settings: dict[str, Any]) -> Schema:
+def checked_settings[Schema](schema: type[Schema], settings: dict[str, Any]) -> Schema:
     """A model's settings as the dataclass `schema`. Its counts must be positive, its other numbers not negative."""
     checked = typed(schema, settings, "model.")
     for name, value in vars(checked).items():

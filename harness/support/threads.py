@@ -4,15 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import repeat
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 AHEAD = 6  # items: enough to even out slow and quick ones, and few enough to hold as pictures
 THREADS = 2  # with more, the threads mostly wait for Python's lock
 
 
-def in_threads(function: Callable[[Any], Item], items: Iterable[Any], threads: int = THREADS) -> Iterator[Item]:
+def in_threads[Item](function: Callable[[Any], Item], items: Iterable[Any], threads: int = THREADS) -> Iterator[Item]:
     """Like `map`, but other threads work a few items ahead of the caller."""
     pool, waiting = ThreadPoolExecutor(threads), deque[Future[Item]]()
     try:
@@ -26,6 +24,6 @@ def in_threads(function: Callable[[Any], Item], items: Iterable[Any], threads: i
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def read_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+def read_ahead[Item](items: Iterator[Item], count: int) -> Iterator[Item]:
     """The first `count` items, which another thread produces while the caller works on those before them."""
     return in_threads(next, repeat(items, count), threads=1)

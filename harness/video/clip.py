@@ -72,7 +72,7 @@ class Clip:
         longest_step = round(1 / SLOWEST_SEARCH / np.median(np.diff(self.times))) if len(self) > 1 else 1
         return range(0, len(self), max(1, min(math.ceil(len(self) / MOST_SEARCHED), longest_step)))
 
-    def retimed(self, rows: np.ndarray, times: np.ndarray, notes: list[str]) -> "Clip":
+    def retimed(self, rows: np.ndarray, times: np.ndarray, notes: list[str]) -> Clip:
         """The clip of just these rows, at new `times` (one for each), with further notes."""
         clip = copy.copy(self)
         clip.frames, clip.times, clip.notes = self.frames[rows], times, (*self.notes, *notes)

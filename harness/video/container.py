@@ -37,7 +37,7 @@ class Orientation:
     mirror_y: bool = False
 
     @classmethod
-    def of(cls, frame: av.VideoFrame) -> "Orientation":
+    def of(cls, frame: av.VideoFrame) -> Orientation:
         matrix = frame.side_data.get(Type.DISPLAYMATRIX)
         if matrix is None:
             return cls()
@@ -70,8 +70,8 @@ class VideoFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         with self._stream() as (container, stream):
-            if stream.width * stream.height > MOST_PIXELS:
-                raise Refusal(f"{path} is {stream.width}×{stream.height}; the limit is 8K.")
+            if stream.cctx.width * stream.cctx.height > MOST_PIXELS:
+                raise Refusal(f"{path} is {stream.cctx.width}×{stream.cctx.height}; the limit is 8K.")
             if is_cut_short(path, container.format.name):
                 raise Refusal(f"{path} is cut short: its end is missing. Copy or download it again.")
             first, ticks, key_ticks = self._scan(container, stream)
@@ -128,7 +128,7 @@ class VideoFile:
 
     def _frames(self, tick: int | None = None) -> Iterator[av.VideoFrame]:
         with self._stream() as (container, stream):
-            stream.thread_type = "AUTO"
+            stream.cctx.thread_type = "AUTO"
             if tick is not None:
                 container.seek(tick, stream=stream)
             yield from container.decode(stream)
@@ -136,10 +136,12 @@ class VideoFile:
     @contextmanager
     def _stream(self) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
         try:
-            with av.open(f"file:{self.path}", "r", container_options=FORMATS, metadata_errors="replace") as container:
+            with av.open(f"file:{self.path}", "r", container_options=FORMATS) as container:
                 stream = container.streams.best("video")
                 if not isinstance(stream, av.VideoStream):
                     raise Refusal(f"{self.path} has no picture, only sound.")
+                if stream.cctx is None:
+                    raise Refusal(f"{self.path} has a codec that FFmpeg cannot decode. Export it as H.264.")
                 yield container, stream
         except av.FFmpegError as error:
             raise Refusal(f"{self.path} is not a video, or is cut short or damaged ({error.strerror}).") from error

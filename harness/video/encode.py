@@ -17,8 +17,8 @@ def write_video(path: Path, frames: Iterable[np.ndarray], size: tuple[int, int],
     width, height = (side - side % 2 for side in size)
     with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), ENCODER_OPTIONS)
-        stream.thread_type = "FRAME"  # so that a frame is encoded while the next is drawn
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        stream.cctx.thread_type = "FRAME"  # so that a frame is encoded while the next is drawn
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = width, height, "yuv420p"
         for frame in frames:
             # OpenCV converts the colours several times as fast as FFmpeg would.
             planes = cv2.cvtColor(frame[:height, :width], cv2.COLOR_RGB2YUV_I420)

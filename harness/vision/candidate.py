@@ -26,7 +26,7 @@ class Candidate:
     rows: np.ndarray
     blobs: np.ndarray
 
-    def __getitem__(self, points: np.ndarray | slice) -> "Candidate":
+    def __getitem__(self, points: np.ndarray | slice) -> Candidate:
         return Candidate(self.kind, self.rows[points], self.blobs[points])
 
     @property
@@ -63,18 +63,18 @@ class Candidate:
         clear = min(1.0, self.usual[CONTRAST] / CLEAR_CONTRAST) ** 0.4
         return float(solid * clear * (0.7 if self.kind == CORNER else 1.0))
 
-    def beside(self, other: "Candidate") -> tuple[np.ndarray, np.ndarray]:
+    def beside(self, other: Candidate) -> tuple[np.ndarray, np.ndarray]:
         """The blobs of both candidates in the rows that they share."""
         _, mine, theirs = np.intersect1d(self.rows, other.rows, return_indices=True)
         return self.blobs[mine], other.blobs[theirs]
 
-    def repeats(self, other: "Candidate") -> bool:
+    def repeats(self, other: Candidate) -> bool:
         """Whether it is, nearly throughout, the same thing as `other`, found in another way."""
         mine, theirs = self.beside(other)
         apart = np.linalg.norm(mine[:, :2] - theirs[:, :2], axis=-1)
         return bool((apart < 1 + 0.25 * np.sqrt(theirs[:, AREA])).sum() > THROUGHOUT * len(self.rows))
 
-    def is_shadow_of(self, other: "Candidate") -> bool:
+    def is_shadow_of(self, other: Candidate) -> bool:
         """Whether it only dims the background, away from something more solid whose path it copies."""
         if self.usual[SOLIDITY] > SOLID or other.kind == CORNER:
             return False
@@ -89,7 +89,7 @@ class Candidate:
         miss = np.linalg.norm(theirs @ np.linalg.lstsq(theirs, mine)[0] - mine)
         return bool(apart and miss < PROJECTION_ERROR * np.linalg.norm(mine))
 
-    def is_shadowed(self, other: "Candidate") -> bool:
+    def is_shadowed(self, other: Candidate) -> bool:
         """Whether it is, nearly throughout, the much smaller `other` with a shadow that pulls its centre away."""
         if (self.kind, other.kind) != (THICK, UNSHADOWED) or other.usual[AREA] > MOSTLY_SHADOW * self.usual[AREA]:
             return False
@@ -104,7 +104,7 @@ class Candidate:
         nearest = np.linalg.norm(starts + along[:, None] * steps - point, axis=-1).min()
         return bool(nearest < slack + 0.6 * self.size.max())
 
-    def leads_to(self, other: "Candidate") -> bool:
+    def leads_to(self, other: Candidate) -> bool:
         """Whether `other` could be the same object, seen again soon after this trail ends."""
         gap = other.rows[0] - self.rows[-1]
         if not -2 <= gap <= max(2 * LONGEST_GAP, min(len(self.rows), len(other.rows))):

@@ -35,7 +35,7 @@ class Shadow(NamedTuple):
     darkness: float
 
     @classmethod
-    def none(cls) -> "Shadow":
+    def none(cls) -> Shadow:
         return cls(np.zeros(2), np.zeros(2), np.zeros((2, 2)), np.eye(2), 0.0)
 
 

@@ -17,7 +17,7 @@ class Crop:
     size: np.ndarray
 
     @classmethod
-    def around(cls, points: np.ndarray, margin: float, picture: tuple[int, int], factor: float = 1.0) -> "Crop":
+    def around(cls, points: np.ndarray, margin: float, picture: tuple[int, int], factor: float = 1.0) -> Crop:
         """The box around points (T, 2), within a picture, shrunk by about `factor` with its aspect ratio kept."""
         factor = min(1.0, max(factor, SMALLEST_SIDE / min(picture)))
         low, high = (

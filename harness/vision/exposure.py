@@ -27,7 +27,7 @@ def channel_gains(frame: np.ndarray, reference: np.ndarray) -> np.ndarray:
     channels = (
         picture[::step, ::step].reshape(-1, 3).T.astype(np.float32, order="C") for picture in (frame, reference)
     )
-    return np.array(list(map(exposure_gain, *channels)))
+    return np.array(list(map(exposure_gain, *channels, strict=True)))
 
 
 def with_gains(picture: np.ndarray, gains: np.ndarray) -> np.ndarray:
@@ -40,4 +40,4 @@ def correct_exposure(frames: np.ndarray) -> np.ndarray:
     gains = np.array([channel_gains(frame, reference) for frame in frames])
     if np.abs(gains - 1).max() < LEAST_CHANGE:
         return frames
-    return np.array(list(map(with_gains, frames, 1 / gains)))
+    return np.array(list(map(with_gains, frames, 1 / gains, strict=True)))

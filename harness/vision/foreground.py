@@ -29,7 +29,7 @@ def _unexplained(frames: np.ndarray, background: np.ndarray, objects: int) -> fl
         seen = np.flatnonzero(masks.any(axis=(1, 2)))
         shifts = centre_of_mass(masks[seen]) - np.array(background.shape[1::-1]) / 2
         cut_outs = np.concatenate([frames * masks[..., None], masks[..., None]], axis=-1, dtype=np.float32)[seen]
-        sprite = np.sum(list(map(_slide, cut_outs, -shifts)), axis=0) / max(len(seen), 1)
+        sprite = np.sum(list(map(_slide, cut_outs, -shifts, strict=True)), axis=0) / max(len(seen), 1)
         for row, shift in zip(seen, shifts, strict=True):
             placed = _slide(sprite, shift)
             drawn[row] = placed[..., :3] + (1 - placed[..., 3:]) * drawn[row]

@@ -31,7 +31,7 @@ class Trail:
     rows: list[int] = field(default_factory=list)
     blobs: list[Blob] = field(default_factory=list)
 
-    def add(self, row: int, blob: Blob) -> "Trail":
+    def add(self, row: int, blob: Blob) -> Trail:
         self.rows.append(row)
         self.blobs.append(blob)
         return self

@@ -40,7 +40,7 @@ class Location:
     extent: np.ndarray
     is_round: bool = False
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Location":
+    def __getitem__(self, rows: np.ndarray | slice) -> Location:
         return replace(self, positions=self.positions[rows], sizes=self.sizes[rows])
 
     @property

@@ -68,7 +68,8 @@ def unmix(
     (3, ·) disturb least.
     """
     pixels = np.flatnonzero(edge)
-    colour = _nearby_mean(map(cv2.copyTo, frames, inside.view(np.uint8)), inside, pixels, np.median(paint, axis=1))
+    cut_outs = map(cv2.copyTo, frames, inside.view(np.uint8), strict=True)
+    colour = _nearby_mean(cut_outs, inside, pixels, np.median(paint, axis=1))
     brightness, overlap = (dot(pictures, backgrounds) + SENSOR_NOISE**2 for pictures in (backgrounds, frames))
     usual = brightness.mean()
     dimming = _nearby_mean(outside * overlap / usual, outside * brightness / usual, pixels, np.ones(1))

@@ -50,7 +50,7 @@ class _Discs:
     off_axis: np.ndarray
     pixels: np.ndarray
 
-    def __getitem__(self, rows: slice) -> "_Discs":
+    def __getitem__(self, rows: slice) -> _Discs:
         return replace(self, discs=self.discs[rows], velocities=self.velocities[rows], off_axis=self.off_axis[rows])
 
     def _by_frame(self) -> np.ndarray:
@@ -84,7 +84,7 @@ class _Discs:
         slopes = (pull * right, pull * down, edge, pull * along, edge * (reach - radius) / softness, pull * outward / 2)
         return coverage.mean(axis=0), np.array([slope.mean(axis=0) for slope in slopes])
 
-    def stepped(self, products: np.ndarray) -> "_Discs":
+    def stepped(self, products: np.ndarray) -> _Discs:
         """All discs and the shared numbers after one damped Gauss-Newton step, from `_Edge.products` (T, 7, 7)."""
         # Each disc is solved for in terms of the shared numbers, which leaves three equations for those.
         own = np.linalg.solve(products[:, :3, :3] + np.eye(3), products[:, :3, 3:])

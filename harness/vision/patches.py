@@ -38,7 +38,7 @@ class Patches:
         clear: np.ndarray,
         box: np.ndarray,
         largest: int = LARGEST_BOX,
-    ) -> "Patches":
+    ) -> Patches:
         """Patches that hold a `box` (width, height) around centres (T, 2), at each frame's exposure."""
         step = int(np.ceil(np.sqrt(box.prod()) / largest))
         size = np.ceil(box / step).astype(int) + 2 * MARGIN
@@ -59,7 +59,7 @@ class Patches:
     def size(self) -> np.ndarray:
         return np.array(self.visible.shape[:0:-1])
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Patches":
+    def __getitem__(self, rows: np.ndarray | slice) -> Patches:
         stacks = (self.pictures, self.backgrounds, self.visible, self.clear, self.corners)
         pictures, backgrounds, visible, clear, corners = (stack[rows] for stack in stacks)
         return Patches(pictures, backgrounds, visible, clear, corners, self.step, self.picture_size)
@@ -69,7 +69,7 @@ class Patches:
         parts = np.array_split(np.arange(len(self.clear)), 1 + len(self.clear) // size)
         return [slice(part[0], part[-1] + 1) for part in parts]
 
-    def around(self, positions: np.ndarray, reach: np.ndarray) -> "Patches":
+    def around(self, positions: np.ndarray, reach: np.ndarray) -> Patches:
         """Smaller patches, which extend `reach` (x, y) of their own pixels from positions (T, 2) of the picture."""
         width, height = size = np.minimum(np.ceil(2 * reach).astype(int), self.size)
         starts = np.clip(np.round(self.from_picture(positions) - size / 2).astype(int), 0, self.size - size)
@@ -79,7 +79,7 @@ class Patches:
         corners = self.corners + self.step * starts
         return replace(self, pictures=pictures, backgrounds=backgrounds, visible=visible, corners=corners)
 
-    def blurred(self, sigma: float) -> "Patches":
+    def blurred(self, sigma: float) -> Patches:
         pictures, backgrounds = self.pictures.copy(), self.backgrounds.copy()
         for picture in (*pictures, *backgrounds):
             cv2.GaussianBlur(picture, (0, 0), sigma, dst=picture)

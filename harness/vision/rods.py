@@ -29,7 +29,7 @@ class Rod(NamedTuple):
     found: bool
 
     @classmethod
-    def none(cls, objects: int) -> "Rod":
+    def none(cls, objects: int) -> Rod:
         return cls(np.zeros(2), np.zeros(objects), np.zeros(3), False)
 
 

@@ -52,7 +52,7 @@ def _rough_masks(frames: np.ndarray, background: np.ndarray, objects: int, withi
     edges = np.array([cv2.morphologyEx(one, cv2.MORPH_GRADIENT, None) for one in weighted])
     regions = _closed(weighted > max(FAINTEST_REGION * np.quantile(weighted.max(axis=(1, 2)), 0.75), noise))
     if objects == 1:
-        regions = np.array(list(map(_likeliest_region, regions, edges)))
+        regions = np.array(list(map(_likeliest_region, regions, edges, strict=True)))
     if not regions.any():
         return regions
     choices = []

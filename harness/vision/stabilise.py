@@ -70,9 +70,9 @@ def _centred(homographies: np.ndarray) -> np.ndarray:
 
 def _aligned(samples: np.ndarray, start: np.ndarray, freedom: int) -> tuple[Panorama, np.ndarray, float]:
     """The samples' panorama, their homographies (S, 3, 3) and their misfit, once they are aligned from a start."""
-    homographies = _centred(np.array(list(map(Panorama(samples, start, freedom).align, samples, start))))
+    homographies = _centred(np.array(list(map(Panorama(samples, start, freedom).align, samples, start, strict=True))))
     panorama = Panorama(samples, homographies, freedom)
-    return panorama, homographies, float(np.mean(list(map(panorama.misfit, samples, homographies))))
+    return panorama, homographies, float(np.mean(list(map(panorama.misfit, samples, homographies, strict=True))))
 
 
 class Stabiliser:
@@ -123,11 +123,11 @@ def find_shake(frames: np.ndarray, reference: np.ndarray | None) -> np.ndarray |
     stabiliser = Stabiliser(samples)
     if not stabiliser.drift:
         return None
-    homographies = np.array(list(map(stabiliser.homography, frames, np.linspace(0, 1, len(frames)))))
+    homographies = np.array(list(map(stabiliser.homography, frames, np.linspace(0, 1, len(frames)), strict=True)))
     if reference is None:
         return homographies
     aligner = Aligner(reference.astype(np.float32))
-    own = estimate_background(np.array(list(map(warp, frames, homographies))))
+    own = estimate_background(np.array(list(map(warp, frames, homographies, strict=True))))
     offset = aligner.align(own)
     same_place = aligner.misfit(own, offset) < np.mean(list(map(Aligner(own).misfit, samples)))
     return homographies @ offset if same_place else homographies

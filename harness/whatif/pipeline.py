@@ -3,15 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from harness.errors import Refusal
 from harness.support.files import output_folder, write_json
 
 ANSWER, VIDEO, ANSWER_FORMAT = "answer.json", "whatif.mp4", 1
 LONGEST_QUESTION = 1000
-Action = TypeVar("Action")
-Outcome = TypeVar("Outcome")
 
 
 class Unanswerable(Refusal):
@@ -37,7 +35,7 @@ def _question(asked: object) -> str:
     return asked if isinstance(asked, str) else getattr(asked, "question", "")
 
 
-class World(ABC, Generic[Action, Outcome]):
+class World[Action, Outcome](ABC):
     @abstractmethod
     def read(self, question: str) -> Action: ...
 

@@ -60,7 +60,7 @@ class Camera:
         cv2.polylines(touched, [hull], True, 1, thickness=2)
         return np.flatnonzero(touched.view(bool))
 
-    def widened(self, margin: int) -> "Camera":
+    def widened(self, margin: int) -> Camera:
         """The same view with `margin` more pixels on every side."""
         return replace(self, width=self.width + 2 * margin, height=self.height + 2 * margin)
 

@@ -38,7 +38,8 @@ def furnish(random: np.random.Generator, bare: bool = False) -> Room:
 
 def _shell(random: np.random.Generator, wall: float, bare: bool) -> list[Solid]:
     """The skirting board, the floor and the wall, which is plaster or, in some bare rooms, a mural."""
-    colour = tint(random.choice([0.1, 0.13, 0.3, 0.5, 0.58]), random.uniform(0.08, 0.2), random.uniform(0.76, 0.86))
+    hue = float(random.choice([0.1, 0.13, 0.3, 0.5, 0.58]))
+    colour = tint(hue, random.uniform(0.08, 0.2), random.uniform(0.76, 0.86))
     plaster = textured(paints.relief("gravel", 192, 0.035) * colour, (12, 4))
     mural = textured(0.08 + 0.7 * paints.photograph(random.choice(paints.PICTURES[:2]), 400), (5, 2.5))
     facing = mural if bare and random.random() < 0.5 else plaster

@@ -62,10 +62,10 @@ class Episode:
     def present(self) -> list[int]:
         return [index for index in range(self.system.objects) if index not in self.gone]
 
-    def changed(self, **values: float) -> "Episode":
+    def changed(self, **values: float) -> Episode:
         return replace(self, values=self.values | {name: float(value) for name, value in values.items()})
 
-    def with_friction(self) -> "Episode":
+    def with_friction(self) -> Episode:
         """The same episode, in which a block's friction turns round with it."""
         if type(self.system) is not SlidingBlock:
             return self
@@ -118,10 +118,10 @@ class Episode:
         now, soon = self.trajectory(times)[-2:]
         return now, (soon - now) / TICK
 
-    def launched(self, position: np.ndarray, velocity: np.ndarray) -> "Episode":
+    def launched(self, position: np.ndarray, velocity: np.ndarray) -> Episode:
         return self.changed(**self.system.launch(np, self.arrays, position, velocity))
 
-    def later(self, time: float) -> "Episode":
+    def later(self, time: float) -> Episode:
         """The rest of the episode, on a clock that starts at `time`."""
         return replace(self.launched(*self.state(time)), times=np.array([0, self.times[-1] - time])) if time else self
 

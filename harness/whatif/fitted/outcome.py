@@ -23,7 +23,7 @@ class Outcome:
     acting: Acting
     reading: Reading
 
-    def without_actions(self) -> "Outcome":
+    def without_actions(self) -> Outcome:
         return replace(self, acting=replace(self.acting, episode=self.acting.original))
 
     def _joined(self, times: np.ndarray, seen: bool) -> np.ndarray:

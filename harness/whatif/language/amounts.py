@@ -47,7 +47,7 @@ class Amount(NamedTuple):
     unit: str
 
     @classmethod
-    def of_word(cls, word: str) -> "Amount":
+    def of_word(cls, word: str) -> Amount:
         value, _, unit = word.split()[-1].partition(":")
         return cls(1.0 if value == "one" else float(value), unit)
 

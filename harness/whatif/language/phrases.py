@@ -124,7 +124,7 @@ class Phrase:
     def meaning(self, name: str) -> str:
         return "".join(self.meanings(name)[:1])
 
-    def inner(self, name: str) -> list["Phrase"]:
+    def inner(self, name: str) -> list[Phrase]:
         """What a rule took, each as a phrase of its own."""
         matches = (_compiled(f"<{name}>").fullmatch(text) for text in self.parts[name])
         return [Phrase(name, match) for match in matches if match]

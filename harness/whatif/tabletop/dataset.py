@@ -45,10 +45,10 @@ class Samples:
     def __len__(self) -> int:
         return len(self.items)
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Samples":
+    def __getitem__(self, rows: slice | np.ndarray) -> Samples:
         return Samples(**{name: array[rows] for name, array in vars(self).items()})
 
-    def at_rest(self) -> "Samples":
+    def at_rest(self) -> Samples:
         return replace(self, poses=self.poses[:, :0])
 
     @property
@@ -70,7 +70,7 @@ def _place(items: np.ndarray, random: np.random.Generator) -> np.ndarray | None:
     placed, boxes = np.zeros((OBJECTS, 7)), np.zeros((OBJECTS, 2, 3))
     order = random.permutation(OBJECTS)
     for count, index in enumerate(order):
-        axis, degrees = UPRIGHT[random.choice(list(ITEMS[items[index]].upright))]
+        axis, degrees = UPRIGHT[str(random.choice(list(ITEMS[items[index]].upright)))]
         turn = Rotation.from_euler(axis + "z" if axis != "z" else "xz", [degrees, random.uniform(0, 360)], degrees=True)
         placed[index, 3:] = np.roll(turn.as_quat(), 1)
         points, earlier = corners(items[index], placed[index]), boxes[order[:count]]

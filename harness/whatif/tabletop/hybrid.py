@@ -30,7 +30,7 @@ class Hybrid:
     describer: Describer
 
     @classmethod
-    def fit(cls, words: Words, training: Samples, validation: Samples, epochs: int) -> "Hybrid":
+    def fit(cls, words: Words, training: Samples, validation: Samples, epochs: int) -> Hybrid:
         thresholds = Thresholds.fit(training.rest, training.poses, training.described, training.moved)
         hybrid = cls(Parsers(words), thresholds, Describer(words))
         hybrid.parsers.fit(training, validation, epochs)
@@ -60,7 +60,7 @@ class Hybrid:
         }
 
     @classmethod
-    def load(cls, folder: Path) -> "Hybrid":
+    def load(cls, folder: Path) -> Hybrid:
         card = read_json(folder / MARKER)
         try:
             if card["format_version"] != TABLETOP_FORMAT:

@@ -25,7 +25,7 @@ class Words:
         self.numbers = {word: n for n, word in enumerate(words)} | {name: FIRST_ITEM + n for name, n in NAMES.items()}
 
     @classmethod
-    def of(cls, sentences: Iterable[str]) -> "Words":
+    def of(cls, sentences: Iterable[str]) -> Words:
         found = {word for sentence in sentences for word in words_of(sentence)} - NAMES.keys()
         return cls(["", "?", *(item.names[0] for item in ITEMS), *sorted(found)])
 

@@ -30,10 +30,10 @@ class Thresholds:
     rotation: float
 
     @classmethod
-    def fit(cls, rest: np.ndarray, poses: np.ndarray, described: np.ndarray, moved: np.ndarray) -> "Thresholds":
+    def fit(cls, rest: np.ndarray, poses: np.ndarray, described: np.ndarray, moved: np.ndarray) -> Thresholds:
         """The pair on a grid that gets most of the `described` objects (N, 5) right."""
         means, variances = np.array(
-            [(one.mean(axis=0), one.var(axis=0)) for one in map(_components, rest, poses)]
+            [(one.mean(axis=0), one.var(axis=0)) for one in map(_components, rest, poses, strict=True)]
         ).swapaxes(0, 1)
         scale = np.sqrt(variances.mean(axis=(0, 1)) + means.var(axis=(0, 1))).tolist()
         spreads, grid = _spreads(variances, scale)[described], np.geomspace(1e-4, 1, GRID)
@@ -43,6 +43,6 @@ class Thresholds:
 
     def __call__(self, rest: np.ndarray, poses: np.ndarray) -> np.ndarray:
         """(N, 5) of poses (N, T, 5, 7)."""
-        variances = np.array([one.var(axis=0) for one in map(_components, rest, poses)])
+        variances = np.array([one.var(axis=0) for one in map(_components, rest, poses, strict=True)])
         position, rotation = np.moveaxis(_spreads(variances, self.scale), -1, 0)
         return (position > self.position) | (rotation > self.rotation)

@@ -22,6 +22,6 @@ def score_sentences(written: np.ndarray, truth: np.ndarray) -> dict[str, float]:
         Bleu(4).compute_score(references, candidates, verbose=0)[0][-1],
         Rouge().compute_score(references, candidates)[0],
         Cider().compute_score(references, candidates)[0],
-        np.mean(list(map(correct_objects_mentioned, written, truth))),
+        np.mean(list(map(correct_objects_mentioned, written, truth, strict=True))),
     )
     return dict(zip(METRICS, map(float, values), strict=True))
