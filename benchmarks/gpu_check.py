@@ -1,4 +1,4 @@
-"""`make gpu-check`: each model on the GPU and on two cores, compared in its predictions and its time."""
+"""`make gpu-check`: the predictions and the time of each model, on the GPU with its host and on two cores alone."""
 
 import json
 import os
@@ -22,7 +22,9 @@ def _run(model: str, dataset: Path, device: str, videos: int) -> tuple[dict, np.
     """A run's metrics, and its predicted positions."""
     out = dataset.with_name(f"{model}-{device}")
     settings = [f"model={model}", f"dataset={dataset}", f"device={device}", f"test_videos={videos}", f"out={out}"]
-    subprocess.run([sys.executable, "-m", "harness.run", *settings], check=True, stdout=subprocess.DEVNULL)
+    cores = sorted(os.sched_getaffinity(0))[: CORES if device == "cpu" else None]
+    command = [sys.executable, "-m", "harness.run", *settings]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, preexec_fn=lambda: os.sched_setaffinity(0, cores))
     with h5py.File(out / "predictions.h5") as file:
         return json.loads((out / "metrics.json").read_text()), file["positions"][:]
 
@@ -41,7 +43,6 @@ def main(models: str = "ppi,paig,latent_ode", experiment: str = "bouncing_ball",
     with tempfile.TemporaryDirectory() as folder:
         dataset = Path(folder, "rooms.h5")
         timed("harness", "generate", experiment, "style=room", f"experiment.test={videos}", "--out", dataset)
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
         agreements = [_compare(model, dataset, videos) for model in models.split(",")]
     if not all(agreements):
         raise SystemExit("The GPU's predictions differ from the CPU's.")

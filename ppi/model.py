@@ -20,16 +20,15 @@ from harness.support.devices import chosen_device, thread_count
 from harness.support.progress import shared_progress
 from harness.support.settings import checked_settings
 from harness.support.threads import THREADS, in_threads
-from harness.vision.stabilise import steady
 from ppi.appearance import Appearance
 from ppi.fitted import Fitted
 from ppi.motion import Motion
 from ppi.physics_step import covariances
 from ppi.settings import Settings
-from ppi.start import find_start
+from ppi.start import Start, find_start, start_at
 from ppi.training import Training
 
-BATCH_PIXELS = {"cpu": 2**22, "cuda": 2**24}
+BATCH_PIXELS = {"cpu": 2**22, "cuda": 2**25}
 """Observed pixels that are fitted side by side. A step costs much the same for one small video as for several."""
 FREE_FIELD_PIXELS = {"cpu": 2**13, "cuda": 2**20}
 """The same for the published object, which is evaluated everywhere. On a CPU, more would fall out of the cache."""
@@ -63,7 +62,7 @@ class PPI(Model):
 
     def refine(self, observations: Observations, scenes: np.ndarray) -> np.ndarray:
         with self._fitting(batches=1) as after_step:
-            return self._trained(observations, after_step, scenes).fit.scenes
+            return self._trained(observations, start_at(scenes, observations, self.settings), after_step).fit.scenes
 
     def predict(self, observations: Observations, times: np.ndarray) -> Prediction:
         fitted = self._fitted_to(observations)
@@ -97,9 +96,6 @@ class PPI(Model):
     def _fit_videos(self, observations: Observations) -> Fitted:
         """Fit a batch of videos at a time, starting after those that an interrupted run had finished."""
         settings, snapshot = self.settings, f"ppi-{_fingerprint(observations)}"
-        if settings.steady:
-            frames, masks = steady(observations.frames, observations.masks, may_shake=observations.may_shake)
-            observations = replace(observations, frames=frames, masks=masks)
         observations = replace(observations, system=self._recipe(observations))
         batches, saved = self._batches(observations), self.snapshots.load(snapshot)
         fitted = Fitted.of_arrays(saved, settings, self.device) if saved else None
@@ -132,18 +128,17 @@ class PPI(Model):
         finally:
             torch.set_num_threads(before)
 
-    def _trained(
-        self, observations: Observations, after_step: Callable[[], None], scenes: np.ndarray | None = None
-    ) -> Training:
+    def _trained(self, observations: Observations, start: Start, after_step: Callable[[], None]) -> Training:
         system, settings = observations.system, self.settings
-        start = find_start(observations, settings, scenes)
         appearance = Appearance(start.sketches, system.rotates, system.cue, settings, self.seed).to(self.device)
         training = Training(appearance, observations, start, settings)
         training.run(settings.steps or 0, after_step)
         return training
 
     def _fit_batch(self, observations: Observations, after_step: Callable[[], None]) -> Fitted:
-        training, stderr = self._trained(observations, after_step), {}
+        # A GPU would wait longer for the start than it trains. On a CPU, the other cores have batches of their own.
+        start = find_start(observations, self.settings, thread_count() if self.device == "cuda" else 1)
+        training, stderr = self._trained(observations, start, after_step), {}
         fit, evidence = training.fit, training.evidence
         # Gradient descent may stop short of the best fit, where standard errors mean nothing.
         if self.settings.path_steps:

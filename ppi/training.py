@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from harness.model import Observations
-from harness.vision.images import grow
 from ppi.adam import Adam
 from ppi.appearance import Appearance
 from ppi.dynamics import Solver
@@ -45,9 +44,9 @@ class Training:
         self.fit, self.evidence, self.device = start.fit, Evidence.of_tracks(start.tracks), appearance.grid.device
         self.start_tracks = replace(start.tracks, lasting_error=observations.recording_error)
         videos = Videos(
-            frames=torch.from_numpy(observations.frames).flatten(2, 3),
-            masked=torch.from_numpy(np.array([grow(cutout.masks, 1) for cutout in start.cutouts])).flatten(2),
-            unoccluded=stacked(cutout.unoccluded for cutout in start.cutouts)[..., None, None],
+            frames=torch.from_numpy(start.frames).flatten(2, 3),
+            masked=torch.from_numpy(start.masked).flatten(2),
+            unoccluded=stacked(start.unoccluded)[..., None, None],
             plate=stacked(sketch.background for sketch in start.sketches).flatten(1, 2),
         )
         self.videos = Videos(*(part.to(self.device) for part in videos))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 import torch
@@ -17,6 +18,7 @@ from harness.vision.images import grow
 from ppi.dynamics import Solver
 from ppi.edges import missing_light
 from ppi.mask_start import start_from_masks
+from ppi.start import find_start
 from tests.helpers import make_dataset, medians, run_quickly
 from tests.test_rigid import film_cart
 from tests.test_vision import wall
@@ -34,6 +36,11 @@ def observed(path):
         return observe(dataset, "test", 1, "given")
 
 
+def from_one_side(videos):
+    matrix = np.array([[1, 0, 0], [0.08, 1, 0], [0.005, 0, 1]])
+    return np.array([[cv2.warpPerspective(picture, matrix, (32, 32)) for picture in video] for video in videos])
+
+
 @pytest.mark.slow
 def test_training_adds_to_the_start_in_a_room_and_a_checkpoint_keeps_it():
     room = make_dataset("room.h5", "pendulum", "style=room", "experiment.size=80", "experiment.test=1")
@@ -43,6 +50,18 @@ def test_training_adds_to_the_start_in_a_room_and_a_checkpoint_keeps_it():
     assert medians("after")["position_error"] < 0.5 and medians("after")["g_over_l_error"] < 0.02
     assert "scenes/yaw" in after and 0 < after["stderr/g_over_l"][0] < 0.05 * after["parameters/g_over_l"][0]
     np.testing.assert_equal(run_quickly("ppi", room, "again", "checkpoint=after"), after)
+
+
+@pytest.mark.slow
+def test_a_start_that_processes_share_is_that_of_one_process(monkeypatch):
+    monkeypatch.setattr("ppi.start.LEAST_PIXELS_A_PROCESS", 1)
+    flat = observed(make_dataset("flat.h5", "pendulum", "experiment.test=1", "experiment.constants.angle=100"))
+    frames, masks = (np.vstack([video, from_one_side(video)]) for video in (flat.frames, flat.masks))
+    videos = Observations(flat.system, frames, flat.times.repeat(2, axis=0), masks)
+    alone, shared = (find_start(videos, model_of("ppi").settings, cores) for cores in (1, 2))
+    assert shared.fit.free[:, shared.fit.system.names.index("yaw")].tolist() == [False, True]
+    np.testing.assert_equal((shared.fit.free, shared.masked), (alone.fit.free, alone.masked))
+    np.testing.assert_allclose(shared.fit.scenes, alone.fit.scenes, rtol=1e-3, atol=1e-3)
 
 
 @pytest.mark.slow
