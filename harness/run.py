@@ -1,6 +1,5 @@
 """The Hydra entry: `python -m harness.run model=M experiment=E`."""
 
-import argparse
 import os
 import sys
 from pathlib import Path
@@ -25,7 +24,7 @@ from harness.support.processes import tune_process
 from harness.support.settings import typed
 
 
-@hydra.main(str(config_folder()), "config", version_base="1.3")
+@hydra.main(str(config_folder()), "config")
 def main(content: DictConfig) -> None:
     config, job = typed(Config, content), HydraConfig.get()
     if job.mode is not RunMode.MULTIRUN:
@@ -37,7 +36,7 @@ def main(content: DictConfig) -> None:
     ((_, text, failed),) = run_apart([config])
     if failed:
         # Hydra goes on with the other jobs, and ends with the first one's error.
-        print(message := f"Job {job.job.num} ({job.job.override_dirname}) failed: {text}", file=sys.stderr)
+        print(message := f"Job {job.job.num} ({','.join(sorted(job.overrides.task))}) failed: {text}", file=sys.stderr)
         raise Refusal(message)
     print(text, end="", flush=True)
 
@@ -50,8 +49,6 @@ if __name__ == "__main__":
         # Hydra then hands its errors on, instead of printing them in its own way.
         os.environ["HYDRA_FULL_ERROR"] = "1"
         store_schema()
-        # argparse checks that every help is a string, and one of Hydra 1.3's is not.
-        argparse.ArgumentParser._check_help = lambda *_: None  # type: ignore[attr-defined]
         try:
             main()
         except UNREADABLE as error:

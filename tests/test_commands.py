@@ -62,7 +62,7 @@ def test_a_system_that_cannot_be_filmed_is_refused():
 
 
 def test_a_config_is_composed_inside_another_hydra_program():
-    with initialize_config_dir(str(config_folder()), version_base="1.3"):
+    with initialize_config_dir(str(config_folder())):
         assert load_config(["model=ppi"]).model["name"] == "ppi"
 
 

@@ -19,7 +19,7 @@ def test_a_wheel_holds_everything_and_runs_the_example():
     python("-m", "pip", "wheel", "--no-deps", "./source")
     python("-m", "pip", "install", "--no-deps", "--no-compile", "--target", "site", *Path().glob("*.whl"))
     for package, installed in PACKAGES.items():
-        files = [path.relative_to("source", package) for path in Path("source", package).rglob("*.*")]
+        files = [path.relative_to(Path("source", package)) for path in Path("source", package).rglob("*.*")]
         assert [file for file in files if not Path("site", installed, file).exists()] == []
     top_level = {path.name for path in Path("site").iterdir() if "-" not in path.name}
     assert top_level == {"bin", *PACKAGES} - {"conf"}

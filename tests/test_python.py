@@ -95,7 +95,7 @@ for name in ("config", "schema"):
 import physvid
 assert not {"numpy", "pandas", "torch", "tensorflow"} & set(sys.modules)
 
-@hydra.main(None, "config", version_base="1.3")
+@hydra.main(None, "config")
 def main(config):
     run = physvid.evaluate("static", "data.h5", test_videos=2, out="run")
     assert "harness.baselines.static" not in sys.modules

@@ -1,5 +1,7 @@
 """Commands on filmed clips."""
 
+import atexit
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -51,6 +53,8 @@ def _measure_one(video: Path, system: str | None, out: Path | None, refine: bool
     out = out or fresh_folder(Path("measurements"), video.stem)
     from harness.measure.start import measure_with
 
+    # This spares a last search of every object. Commands that load torch cannot, since its compiler would report leaks.
+    atexit.register(gc.freeze)
     with ChildProcesses() as helper:
         print(measure_with(helper, video, system, out, refine, options))
     from harness.measure.result_page import PAGE

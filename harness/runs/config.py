@@ -56,7 +56,7 @@ def _own_hydra() -> Iterator[None]:
     hydra.hydra, store.repo = None, {name: entry for name, entry in store.repo.items() if name != "config.yaml"}
     try:
         store_schema()
-        with initialize_config_dir(str(config_folder()), version_base="1.3"):
+        with initialize_config_dir(str(config_folder())):
             yield
     finally:
         GlobalHydra.instance().hydra, store.repo = outer

@@ -1,6 +1,5 @@
 """How the commands use the machine's cores. Every child process is started here."""
 
-import atexit
 import ctypes
 import gc
 import os
@@ -38,7 +37,6 @@ def tune_process() -> None:
     for name, value in SLEEPING_THREADS.items():
         os.environ.setdefault(name, value)
     gc.set_threshold(COLLECTED_AFTER)
-    atexit.register(gc.freeze)  # which spares a last search of every object
     sys.setswitchinterval(SWITCH_SECONDS)
     if platform.libc_ver()[0] == "glibc":
         # Otherwise each training step hands its arrays back to the kernel, and pays a page fault for each page anew.
