@@ -16,6 +16,7 @@ from harness.fitting.least_squares import (
 )
 from harness.fitting.perspective import SceneFit
 from harness.physics.camera import Pinhole, to_picture
+from harness.physics.strays import distance_share
 from harness.physics.system import System, Values, along_time
 
 ITERATIONS = 8
@@ -103,7 +104,8 @@ def _deviations(system: System, scenes: np.ndarray, evidence: Evidence) -> np.nd
     values, positions = system.unpack(scenes), evidence.tracks.positions[:, None, ..., :2]
     rows = [scenes[..., :0], *(prior[..., None] for prior in system.priors(values).values())]
     if isinstance(system, Pinhole):
-        ratios = np.log(system.magnification(np, values, positions) / evidence.zooms[:, None])
+        distances = distance_share(np, values, evidence.tracks.times[:, None])[..., None]
+        ratios = np.log(system.magnification(np, values, positions) / distances / evidence.zooms[:, None])
         known = np.isfinite(ratios).sum(axis=2, keepdims=True).clip(1)
         ratios = ratios - np.nansum(ratios, axis=2, keepdims=True) / known
         # What shifts an outline, such as blur and compression, also swells it.

@@ -1,5 +1,7 @@
 """A filmed object may sway, or come nearer, and a stored scene remembers which."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,8 @@ from harness.fitting.perspective import fit_scenes
 from harness.fitting.strays import with_strays
 from harness.physics import get_system
 from harness.physics.camera import Camera, Pinhole
-from harness.physics.strays import Approaching, Wobbling, system_with_strays
+from harness.physics.strays import Approaching, Wobbling, distance_share, system_with_strays
+from ppi.physics_step import Evidence, best_scenes
 
 THROW = get_system("thrown_ball")
 CAMERA = Camera.usual(320, 240)
@@ -49,6 +52,16 @@ def test_a_steep_throw_that_comes_nearer_is_predicted_better():
     path = path_of(Approaching(THROW), STEEP | {"aim": 0.2})
     plain, fit = fits_of(path)
     assert later_error(fit, 0, path) < later_error(plain, 0, path) / 2
+
+
+def test_ppi_takes_the_growth_of_a_ball_that_comes_nearer_for_its_aim():
+    view = Pinhole(Approaching(THROW), CAMERA)
+    scene, times = view.pack(STEEP | {"aim": 0.2})[None], TIMES[None, : OBSERVED // 2]
+    tracks = Tracks(times, view.simulate(scene, times)[..., :2], lasting_error=0.3)
+    zooms = 1 / distance_share(np, view.unpack(scene), times)[..., None]
+    evidence = replace(Evidence.of_tracks(tracks), zooms=zooms, radii=np.array([30.0]))
+    fit = best_scenes(with_strays(fit_scenes(THROW, tracks, CAMERA, 0.02, real_camera=True), tracks), evidence)
+    assert fit.system.unpack(fit.scenes[0])["aim"] == pytest.approx(0.2, abs=0.04)
 
 
 def test_a_flat_throw_keeps_its_plain_equation():

@@ -47,6 +47,14 @@ def steep_speed(xp: Any, values: Values) -> Array:
     return xp.clip(-values["velocity_y"] - STEEP * xp.abs(values["velocity_x"]), 0, np.inf)
 
 
+def distance_share(xp: Any, values: Values, times: Array) -> Array:
+    """An object's distance from the camera at times (..., T), over that of its plane. It is 1 without an `aim`."""
+    if "aim" not in values:
+        return xp.ones_like(times)
+    v = along_time(values)
+    return xp.clip(1 - v["aim"] * steep_speed(xp, v) * times / v["focal"], NEAREST, np.inf)
+
+
 class Approaching(View):
     """A steep throw that leans towards the camera by the angle `aim`, and so comes nearer at a steady speed."""
 
@@ -55,14 +63,13 @@ class Approaching(View):
         self.quantities = (*inner.quantities, Quantity("aim", "disturbance", neutral=0.0, always_fitted=True))
 
     def trajectory(self, xp: Any, values: Values, times: Array, substeps: int | None = None) -> Array:
-        v = along_time(values)
-        distance = 1 - v["aim"] * steep_speed(xp, v) * times / v["focal"]
+        distance = distance_share(xp, values, times)
         return xp.concatenate([self.inner.trajectory(xp, values, times, substeps), distance[..., None]], axis=-1)
 
     def place(self, xp: Any, values: Values, coordinates: Array) -> Array:
         poses, distance = self.inner.place(xp, values, coordinates[..., :-1]), coordinates[..., None, -1:]
         centre = xp.stack([values["centre_x"], values["centre_y"]], axis=-1)[..., None, None, :]
-        positions = centre + (poses[..., :2] - centre) / xp.clip(distance, NEAREST, np.inf)
+        positions = centre + (poses[..., :2] - centre) / distance
         return xp.concatenate([positions, poses[..., 2:]], axis=-1)
 
     def priors(self, values: Values) -> dict[str, np.ndarray]:
