@@ -5,7 +5,8 @@ import pytest
 import torch
 
 from harness.support.devices import chosen_device
-from tests.helpers import physvid, run, run_all
+from ppi.training import Training
+from tests.helpers import make_dataset, physvid, run, run_all, run_quickly
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
@@ -15,6 +16,20 @@ needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GP
 def test_cuda_matches_the_cpu(model, bounce):
     cpu, cuda = run_all(model, *((bounce, device, f"device={device}") for device in ("cpu", "cuda")))
     np.testing.assert_allclose(cuda["positions"], cpu["positions"], atol=0.1)
+
+
+@pytest.mark.slow
+def test_ppi_trains_with_no_tensor_on_the_default_device(monkeypatch):
+    """On a GPU, such a tensor would be on the CPU. Here it is on a device that holds no data, and raises as well."""
+    train = Training.run
+
+    def away_from_the_default(*arguments):
+        with torch.device("meta"):
+            train(*arguments)
+
+    monkeypatch.setattr(Training, "run", away_from_the_default)
+    room = make_dataset("room.h5", "pendulum", "style=room", "experiment.size=80", "experiment.test=1")
+    assert np.isfinite(run_quickly("ppi", room, "out", "model.steps=2", "device=cpu")["positions"]).all()
 
 
 @pytest.mark.parametrize("model", ["ppi", "paig"])
