@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 EXTRAS ?=
 BIN := .venv/bin
 # CUDA=1 installs both frameworks for an NVIDIA GPU. That is the default where its driver is found.
