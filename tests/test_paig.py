@@ -12,7 +12,7 @@ from harness.vision.spin import rotation, sphere_points
 from paig.paint import fit_paint, learn_paint
 from paig.pixels import COLOUR, COUNTS, list_pixels
 from paig.surface import Ball, brightness, unexplained_surface
-from tests.helpers import QUICK, make_dataset, medians, python, run_quickly
+from tests.helpers import QUICK, make_dataset, medians, python, run_all, run_quickly
 
 LIST_OPERATIONS = """
 import json, sys
@@ -127,8 +127,7 @@ def test_a_ball_with_another_paint_keeps_its_own():
 def test_a_checkpoint_of_format_2_keeps_its_growth():
     sizes = ["experiment.size=80", "experiment.train=2", "experiment.test=1"]
     room = make_dataset("room.h5", "pendulum", "style=room", *sizes)
-    run_quickly("paig", room, "run", "model.autoencoder_steps=null")
-    before = run_quickly("paig", room, "reloaded", "checkpoint=run")
+    _, before = run_all("paig", (room, "run", "model.autoencoder_steps=null"), (room, "reloaded", "checkpoint=run"))
     with np.load("run/checkpoint/paig.npz") as file:
         stored = dict(file)
     assert stored["decoder/growth"].any()
