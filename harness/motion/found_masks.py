@@ -20,8 +20,8 @@ JUMP_STEPS, JUMP_PIXELS = 4.0, 5.0
 """A mask that moves this many times its shorter steps, and these pixels more, has gone over to another thing."""
 LEAST_SPREAD = 1.5
 """Pixels. A mask whose centres have a smaller standard deviation may be that of a thing which only flickers."""
-LEAST_SEEN = 0.6
-"""The share of the frames in which the object is expected to show."""
+LEAST_SEEN = 0.8
+"""Masks that show the object in a smaller share of the frames may have taken its dark side for a shadow."""
 STRAY_MISSES = 3.0
 """A mask is of another thing if it misses the fit by this many times the usual distance, and by its own size."""
 
