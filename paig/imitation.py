@@ -143,7 +143,7 @@ def _rests_on_something(sightings: list[Sighting]) -> bool:
 
 def _occluders(sightings: list[Sighting]) -> np.ndarray:
     """The pixels (H, W) that hide a lone object in several of the videos, and hardly ever show it."""
-    hiding = np.sum([hiding_pixels(sighting.masks > 0) for sighting in sightings], axis=0)
+    hiding = np.sum([hiding_pixels(one.masks > 0, one.frames, 255 * one.background) for one in sightings], axis=0)
     showing = np.sum([sighting.masks.any(axis=0) for sighting in sightings], axis=0)
     return hiding > 4 * showing + len(sightings) // 16
 

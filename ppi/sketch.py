@@ -110,7 +110,7 @@ def cut_out(system: System, frames: np.ndarray, masks: np.ndarray, settings: Set
     shares = mattes(frames, masks, background, system.objects)
     occluders = np.zeros(masks.shape[1:], bool)
     if settings.guided_object and system.objects == 1 and not system.cue:
-        occluders = hiding_pixels(shares[:, 0])
+        occluders = hiding_pixels(shares[:, 0], frames, background)
     if settings.search and not system.cue:
         located = locate_precisely(frames, masks, system.objects, background)
         track, circular = located.positions, located.is_round

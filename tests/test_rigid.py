@@ -6,7 +6,7 @@ import pytest
 
 from harness.motion.found_masks import completed_masks, followed_masks
 from harness.physics import get_system
-from harness.vision.locate import centre_of_mass
+from harness.vision.locate import centre_of_mass, hiding_pixels
 from harness.vision.rigid import find_body, segment
 from tests.test_vision import noisy, wall
 
@@ -42,6 +42,28 @@ def test_a_small_ball_is_found_beside_a_person_who_changes_the_picture_more():
             cv2.circle(frame, (120, 85), 9, (255, 0, 0), -1)
     masks = followed_masks(noisy(frames), times, get_system("thrown_ball"))
     np.testing.assert_allclose(centre_of_mass(masks), thrown + 0.5, atol=0.7)
+
+
+def test_a_tumbling_object_is_followed_when_it_shows_its_dark_side():
+    times, frames = np.arange(20) / 30, np.full((20, 160, 48, 3), (190, 175, 155), np.uint8)
+    falling = np.c_[np.full(20, 24), 10 + 7 * np.arange(20)]
+    for number, frame in enumerate(frames):
+        cv2.circle(frame, tuple(falling[number]), 5, (140, 200, 255) if number < 14 else (160, 147, 130), -1)
+    masks = followed_masks(noisy(frames), times, get_system("terminal_fall"))
+    np.testing.assert_allclose(centre_of_mass(masks), falling + 0.5, atol=1)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_a_part_that_a_mask_lacks_is_hidden_only_if_the_frame_lacks_it_too(hidden):
+    background = wall(144, 54)
+    frames, masks = np.tile(background, (8, 1, 1, 1)), np.zeros((8, 54, 144), np.uint8)
+    for number, mask in enumerate(masks):
+        cv2.circle(mask, (12 + 16 * number, 27), 6, 1, -1)
+    frames[masks > 0] = (220, 40, 40)
+    masks[..., 60:68] = 0
+    if hidden:
+        frames[:, :, 60:68] = background[:, 60:68]
+    assert hiding_pixels(masks > 0, noisy(frames), background).any() == hidden
 
 
 def test_masks_that_hold_a_part_of_a_cart_and_lose_it_at_times_are_completed():

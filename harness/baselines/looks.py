@@ -68,7 +68,7 @@ def fit_looks(system: System, scene: np.ndarray, frames: np.ndarray, masks: np.n
     if not np.isfinite(scene).all():
         return Looks(system, scene, background, hiding, np.ones(system.objects))
     if system.objects == 1 and not system.cue:
-        hiding = hiding_pixels(shares[:, 0])
+        hiding = hiding_pixels(shares[:, 0], frames, background)
     poses = system.simulate(scene, times)
     looks = Looks(system, scene, background, hiding, np.median(poses[..., -1], axis=0))
     if not system.cue:

@@ -5,7 +5,7 @@ from scipy import ndimage
 
 from harness.physics.system import System
 from harness.vision.images import distance, grow
-from harness.vision.occlusion import behind_occluders
+from harness.vision.occlusion import behind_occluders, stays_as_it_is
 
 FEWEST_WHOLE_FRAMES = 6
 
@@ -64,9 +64,10 @@ def locate_objects(weights: np.ndarray, rigid: bool = True) -> np.ndarray:
     return centres
 
 
-def hiding_pixels(weights: np.ndarray) -> np.ndarray:
-    """The pixels (H, W) of whatever stands in front of a lone object, given its weights (T, H, W)."""
-    return behind_occluders(weights, locate(weights))[1]
+def hiding_pixels(weights: np.ndarray, frames: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """The pixels (H, W) of whatever stands in front of a lone object, given its weights (T, H, W) in the frames."""
+    hiding = behind_occluders(weights, locate(weights))[1]
+    return hiding if hiding.any() and stays_as_it_is(hiding, frames, background) else np.zeros_like(hiding)
 
 
 def with_prominence(centres: np.ndarray, change: np.ndarray) -> np.ndarray:

@@ -5,11 +5,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage
 
+from harness.vision.images import distance
+
 FINE = 6
 # Shares of the object's fullest area.
 WHOLE, DEEP_CUT, GLIMPSE = 0.95, 0.55, 0.25
 WORKING_REACH = 8
 MISMATCH = 0.03
+STILL_FACTOR, STILL_LEVELS = 1.5, 8.0
+"""A still thing changes by less than this many times the picture's usual change, and these grey levels more."""
 
 
 def _views(weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
@@ -66,3 +70,9 @@ def behind_occluders(weights: np.ndarray, centres: np.ndarray) -> tuple[np.ndarr
     if (missed & covered).sum() >= 0.1 * missed.sum():
         return centres, hiding
     return mended, missed.any(axis=0) & ~covered
+
+
+def stays_as_it_is(region: np.ndarray, frames: np.ndarray, background: np.ndarray) -> bool:
+    """Whether a region (H, W) shows the background in all frames. A faint part that the masks miss still changes it."""
+    changes = distance(frames, background).max(axis=0)
+    return bool(np.median(changes[region]) < STILL_FACTOR * np.median(changes) + STILL_LEVELS)
