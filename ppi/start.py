@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from harness.fitting.least_squares import Tracks
-from harness.fitting.perspective import SceneFit, converted, fit_scenes
+from harness.fitting.perspective import SceneFit, fit_scenes
 from harness.fitting.search import fit_tracks
 from harness.fitting.strays import with_strays
 from harness.model import Observations
@@ -47,9 +47,9 @@ def find_start(observations: Observations, settings: Settings, cores: int = 1) -
     if processes > 1:
         parts = [observations[rows] for rows in np.array_split(np.arange(len(observations)), processes)]
         with ChildProcesses(processes, threads=1) as children:
-            start = _joined(list(children.map(partial(start_at, None, settings=settings), parts)))
+            start = _joined(list(children.map(partial(_start_from_tracks, settings=settings), parts)))
     else:
-        start = start_at(None, observations, settings)
+        start = _start_from_tracks(observations, settings)
     if settings.search and observations.filmed_with:
         return replace(start, fit=with_strays(start.fit, start.tracks))
     return start
@@ -58,8 +58,7 @@ def find_start(observations: Observations, settings: Settings, cores: int = 1) -
 def _joined(parts: list[Start]) -> Start:
     """All their videos. If only some have a camera, it is held at neutral in the rest."""
     system = max((part.fit.system for part in parts), key=lambda each: len(each.names))
-    scenes = np.vstack([converted(part.fit.scenes, part.fit.system, system) for part in parts])
-    free = np.vstack([part.fit.free @ np.equal.outer(part.fit.system.names, system.names) for part in parts])
+    fits = [part.fit.widened(system) for part in parts]
     times = np.vstack([part.tracks.times for part in parts])
     positions = np.vstack([part.tracks.positions for part in parts])
     return Start(
@@ -68,30 +67,49 @@ def _joined(parts: list[Start]) -> Start:
         unoccluded=np.vstack([part.unoccluded for part in parts]),
         sketches=[sketch for part in parts for sketch in part.sketches],
         tracks=replace(parts[0].tracks, times=times, positions=positions),
-        fit=SceneFit(system, scenes, free),
+        fit=SceneFit(system, np.vstack([fit.scenes for fit in fits]), np.vstack([fit.free for fit in fits])),
     )
 
 
-def start_at(scenes: np.ndarray | None, observations: Observations, settings: Settings) -> Start:
-    """The start whose physics is `scenes` (N, P), all free. Without scenes, the physics comes from the masks."""
-    system, frames, masks = observations.system, observations.frames, observations.masks
-    if settings.steady:
-        frames, masks = steady(frames, masks, may_shake=observations.may_shake)
-    assert masks is not None
-    cutouts = [cut_out(system, *video, settings) for video in zip(frames, masks, strict=True)]
-    positions = np.array([cutout.track for cutout in cutouts])
-    tracks = Tracks(observations.times, positions, lasting_error=observations.lasting_error)
-    if scenes is not None:
-        fit = SceneFit(system, scenes, np.ones(scenes.shape, bool))
-    elif settings.search:
+def start_at(scenes: np.ndarray, observations: Observations, settings: Settings) -> Start:
+    """The start whose physics is `scenes` (N, P), all free."""
+    cutouts, tracks = _located(observations, settings)
+    fit = SceneFit(observations.system, scenes, np.ones(scenes.shape, bool))
+    return _sketched(observations, cutouts, tracks, fit, settings)
+
+
+def _start_from_tracks(observations: Observations, settings: Settings) -> Start:
+    cutouts, tracks = _located(observations, settings)
+    if settings.search:
         fit = search(observations, tracks, cutouts, settings)
     else:
         fit = _unsearched(observations, tracks, settings)
+    return _sketched(observations, cutouts, tracks, fit, settings)
+
+
+def _located(observations: Observations, settings: Settings) -> tuple[list[Cutout], Tracks]:
+    frames, masks = observations.frames, observations.masks
+    if settings.steady:
+        frames, masks = steady(frames, masks, may_shake=observations.may_shake)
+    assert masks is not None
+    cutouts = [cut_out(observations.system, *video, settings) for video in zip(frames, masks, strict=True)]
+    positions = np.array([cutout.track for cutout in cutouts])
+    return cutouts, Tracks(observations.times, positions, lasting_error=observations.lasting_error)
+
+
+def _sketched(
+    observations: Observations, cutouts: list[Cutout], tracks: Tracks, fit: SceneFit, settings: Settings
+) -> Start:
     slanted = fit.free @ np.isin(fit.system.names, "yaw")
     videos = zip(cutouts, fit.system.simulate(fit.scenes, observations.times), slanted, strict=True)
-    sketches = [sketch_video(system, observations.camera, *video, settings) for video in videos]
-    masked = np.array([grow(video, 1) for video in masks])
-    return Start(frames, masked, np.array([cutout.unoccluded for cutout in cutouts]), sketches, tracks, fit)
+    return Start(
+        frames=np.array([cutout.frames for cutout in cutouts]),
+        masked=np.array([grow(cutout.masks, 1) for cutout in cutouts]),
+        unoccluded=np.array([cutout.unoccluded for cutout in cutouts]),
+        sketches=[sketch_video(observations.system, observations.camera, *video, settings) for video in videos],
+        tracks=tracks,
+        fit=fit,
+    )
 
 
 def search(observations: Observations, tracks: Tracks, cutouts: list[Cutout], settings: Settings) -> SceneFit:

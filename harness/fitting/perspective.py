@@ -25,6 +25,11 @@ class SceneFit:
     scenes: np.ndarray
     free: np.ndarray
 
+    def widened(self, system: System) -> SceneFit:
+        """The same fit, as one of a form of its system that has further values. Those are held at neutral."""
+        places = np.equal.outer(self.system.names, system.names)
+        return SceneFit(system, converted(self.scenes, self.system, system), self.free @ places)
+
 
 def converted(scenes: np.ndarray, source: System, target: System) -> np.ndarray:
     """Packed scenes of one form of a system, as scenes of another. Values that are new start at neutral."""
@@ -107,8 +112,9 @@ def fit_scenes(
     """
     flat = fit_tracks(system, tracks, None if real_camera else noise)
     view, noise = Pinhole(system.with_drag(), camera), np.broadcast_to(noise, len(tracks))
-    scenes, free = converted(flat.scenes, system, view), np.zeros((len(tracks), len(view.names)), bool)
-    free[:, : len(system.names)] = flat.free
+    square_on = SceneFit(system, flat.scenes, flat.free)
+    fit = square_on.widened(view)
+    scenes, free = fit.scenes, fit.free
     # An object that only grows or brightens in its place has no path to see at a slant.
     rows = np.flatnonzero(np.isfinite(flat.cost) & (system.cue is None))
     if len(rows) and not real_camera:
@@ -117,6 +123,6 @@ def fit_scenes(
         disturbed = free[rows][:, [quantity.role == "disturbance" for quantity in view.quantities]].any(axis=1)
         rows = rows[disturbed | _shows_perspective(view, scenes[rows], with_camera, tracks[rows], noise[rows])]
     if not len(rows):
-        return SceneFit(system, flat.scenes, flat.free)
+        return square_on
     scenes[rows], free[rows] = _fit_simplest(view, scenes[rows], tracks[rows], noise[rows])
-    return SceneFit(view, scenes, free)
+    return fit

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import orth
 
 from harness.fitting.least_squares import Tracks, refine, weighted_problem
-from harness.fitting.perspective import SceneFit, converted
+from harness.fitting.perspective import SceneFit
 from harness.physics.camera import Pinhole
 from harness.physics.regression import regress
 from harness.physics.strays import AMPLITUDES, Approaching, Wobbling, steep_speed
@@ -43,14 +43,13 @@ def _refitted(fit: SceneFit, inner: System, starts: dict[int, dict[str, float]],
     """The fit with another system inside its camera. Its new values are fitted in the videos that have `starts`."""
     assert isinstance(fit.system, Pinhole)
     view, rows = Pinhole(inner, fit.system.camera, fit.system.clues), list(starts)
-    scenes, added = converted(fit.scenes, fit.system, view), ~np.isin(view.names, fit.system.names)
-    free = np.zeros(scenes.shape, bool)
-    free[:, ~added] = fit.free
+    wider, added = fit.widened(view), ~np.isin(view.names, fit.system.names)
+    scenes, free = wider.scenes, wider.free
     for row, start in starts.items():
         scenes[row] = view.pack(view.unpack(scenes[row]) | start)
         free[row] |= added
     scenes[rows] = refine(view, scenes[rows], free[rows], tracks[np.array(rows)])[0]
-    return SceneFit(view, scenes, free)
+    return wider
 
 
 def with_wobble(fit: SceneFit, tracks: Tracks, usual: float) -> SceneFit:
