@@ -13,7 +13,7 @@ from keras import ops
 from harness.errors import Failure
 from harness.support.progress import progress
 from harness.support.snapshots import Snapshots
-from paig.devices import Batch, DeviceData, Tensor
+from paig.devices import Batch, DeviceData, Tensor, as_feed
 
 LONGEST_RUN = 50
 """The most steps that the device takes between two reports. A report is one point of the learning curves."""
@@ -106,7 +106,7 @@ class Descent:
             self.snapshots.offer("paig", lambda: state_after(step))
 
         model.fit(
-            self._batches(stage, first),
+            as_feed(self._batches(stage, range(first, steps))),
             epochs=(steps - first) // run_length,
             steps_per_epoch=run_length,
             callbacks=[keras.callbacks.LambdaCallback(on_epoch_end=report)],
@@ -116,10 +116,9 @@ class Descent:
         next(reports, None)  # This closes the progress bar.
         state_after(steps)
 
-    def _batches(self, stage: Stage, step: int) -> Iterator[tuple[np.ndarray]]:
-        """The row numbers of the batch of each step, from `step` on."""
+    def _batches(self, stage: Stage, steps: range) -> Iterator[np.ndarray]:
+        """The row numbers of the batch of each step."""
         rows = len(next(iter(stage.data.values())))
-        while True:
+        for step in steps:
             random = np.random.default_rng([self.seed, len(stage.name), step])
-            yield (random.integers(rows, size=stage.batch_size, dtype=np.int32),)
-            step += 1
+            yield random.integers(rows, size=stage.batch_size, dtype=np.int32)

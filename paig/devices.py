@@ -1,7 +1,7 @@
 """What the machine offers, on whichever backend Keras runs."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import keras
@@ -54,6 +54,18 @@ def _gather(array: keras.Variable, rows: Tensor) -> Tensor:
         # TensorFlow can gather bytes on a GPU only from a variable. `take` would copy the whole array to the host.
         return array.value.sparse_read(rows)
     return ops.take(array, rows, axis=0)
+
+
+def as_feed(batches: Iterator[np.ndarray]) -> Any:
+    """Batches of row numbers, as `fit` takes them."""
+    if keras.backend.backend() != "tensorflow":
+        return ((rows,) for rows in batches)
+    tf = importlib.import_module("tensorflow")
+    options = tf.data.Options()
+    # Otherwise `fit` ends by waiting for the tuner's thread, which may sleep for seconds.
+    options.autotune.enabled = False
+    dataset = tf.data.Dataset.from_generator(lambda: batches, output_signature=tf.TensorSpec([None], tf.int32))
+    return dataset.with_options(options)
 
 
 def compiled(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
