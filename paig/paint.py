@@ -7,6 +7,7 @@ together show all of it.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -63,8 +64,8 @@ def _spots(directions: np.ndarray, count: int) -> np.ndarray:
     return np.exp(np.maximum(exponents, -20, out=exponents), out=exponents)
 
 
-def _all_spots(patch: Patch, spinning: Spinning, turning: int = TURNING_SPOTS) -> np.ndarray:
-    return np.hstack([_spots(patch.on_paint(spinning), turning), _spots(patch.normals, STILL_SPOTS)])
+def _all_spots(patch: Patch, spinning: Spinning) -> np.ndarray:
+    return np.hstack([_spots(patch.on_paint(spinning), TURNING_SPOTS), _spots(patch.normals, STILL_SPOTS)])
 
 
 def _regress(spots: np.ndarray, pattern: np.ndarray, ridge: float = RIDGE) -> np.ndarray:
@@ -74,9 +75,10 @@ def _regress(spots: np.ndarray, pattern: np.ndarray, ridge: float = RIDGE) -> np
 
 def _own_spinning(surface: Surface) -> Spinning:
     """The spin under which one pattern explains the surface best."""
+    still = _spots(surface.patch.normals, STILL_SPOTS)
 
     def unexplained(spinning: Spinning) -> np.ndarray:
-        spots = _all_spots(surface.patch, spinning, ROUGH_SPOTS)
+        spots = np.hstack([_spots(surface.patch.on_paint(spinning), ROUGH_SPOTS), still])
         return (spots @ _regress(spots, surface.pattern) - surface.pattern).ravel().astype(float)
 
     guess = min(surface.guesses, key=lambda guess: np.linalg.norm(unexplained(guess)))
@@ -84,11 +86,14 @@ def _own_spinning(surface: Surface) -> Spinning:
 
 
 def _refined(errors: Callable[[np.ndarray], np.ndarray], start: np.ndarray) -> OptimizeResult:
+    # SciPy asks for the slopes where it has just asked for the errors.
+    remembered = lru_cache(1)(lambda *values: errors(np.array(values)))
+
     def slopes(values: np.ndarray) -> np.ndarray:
-        now = errors(values)
+        now = remembered(*values)
         return np.transpose([errors(values + step) - now for step in 1e-3 * np.eye(len(values))]) / 1e-3
 
-    return least_squares(errors, start, slopes, x_scale="jac", ftol=3e-3, max_nfev=TRIALS)
+    return least_squares(lambda values: remembered(*values), start, slopes, x_scale="jac", ftol=3e-3, max_nfev=TRIALS)
 
 
 def _paint_map(known: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:

@@ -6,7 +6,6 @@ Colour decides where the objects differ in it, and otherwise the place that each
 import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import logsumexp
 
 from harness.video.mosaic import spread
 from harness.vision.images import distance
@@ -37,8 +36,9 @@ class _Objects:
     def _colour_costs(self, frame: np.ndarray, pixels: np.ndarray) -> np.ndarray:
         """How unlike each object's paint the pixels (N, 2) are, (K, N)."""
         colours = frame[pixels[:, 1], pixels[:, 0], None]
-        likeness = [logsumexp(-((distance(colours, paint) / PAINT_SPREAD) ** 2) / 2, axis=1) for paint in self.paints]
-        return np.clip(-np.array(likeness), -1, ODD_COLOUR)
+        gaps = (distance(colours, paint) / PAINT_SPREAD for paint in self.paints)
+        likeness = np.array([np.exp(-(gap**2) / 2).sum(axis=1) for gap in gaps])
+        return -np.log(likeness.clip(np.exp(-ODD_COLOUR), np.e))
 
     def share(self, frame: np.ndarray, mask: np.ndarray, expected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mask's pixels numbered by object (H, W), and the objects' centres (K, 2), given the `expected` ones."""

@@ -115,7 +115,7 @@ class MovingPaint:
 
     def _correlations(self, spins: np.ndarray, gap: int) -> np.ndarray:
         paint, seen, used = self.paint, self.seen, np.flatnonzero(self.seen.any(axis=0))
-        later = self.directions[used] @ rotation(np, -gap * spins)
+        later = np.matmul(self.directions[used], rotation(np, -gap * spins), dtype=np.float32)
         pairs, facing = used * CELLS**2 + _cells(later), later[..., 2] < 0
         energy = (paint**2).sum(axis=-1)
         products = np.tensordot(paint[:-gap], paint[gap:], axes=((0, 2), (0, 2)))
@@ -132,7 +132,7 @@ def find_spin(frames: np.ndarray, positions: np.ndarray, radius: float, views: n
 
 def _cells(directions: np.ndarray) -> np.ndarray:
     """The flat indices (...) of the grid's cells that hold directions (..., 3)."""
-    column, row = np.moveaxis(((directions[..., :2] + 1) * CELLS / 2).astype(int).clip(0, CELLS - 1), -1, 0)
+    column, row = (((directions[..., axis] + 1) * (CELLS / 2)).clip(0, CELLS - 1).astype(np.int32) for axis in (0, 1))
     return row * CELLS + column
 
 
