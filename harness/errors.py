@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import signal
 import sys
 from collections.abc import Collection, Iterator
 from concurrent.futures import BrokenExecutor
@@ -67,10 +68,36 @@ def errors_as_refusals() -> Iterator[None]:
 
 
 @contextmanager
+def _clean_interruption() -> Iterator[None]:
+    """Let Ctrl-C end the block with a `KeyboardInterrupt` and no other error.
+
+    Inside h5py, it can turn into another error, or leave half-made objects that print errors when they are freed.
+    """
+    interrupted = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal interrupted
+        interrupted = True
+        sys.excepthook = lambda *_: None
+        sys.unraisablehook = lambda _: None
+        raise KeyboardInterrupt
+
+    # A program that was started in the background ignores Ctrl-C.
+    if (before := signal.getsignal(signal.SIGINT)) is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
+        if interrupted:
+            raise KeyboardInterrupt
+
+
+@contextmanager
 def refusals_as_messages() -> Iterator[None]:
     """Exit with one message on standard error after Ctrl-C, or after any error that `explain` knows."""
     try:
-        with errors_as_refusals():
+        with _clean_interruption(), errors_as_refusals():
             yield
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)

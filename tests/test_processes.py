@@ -80,6 +80,29 @@ def test_ctrl_c_ends_a_run_with_one_line():
     assert not any(Path().glob("datasets/*.h5"))
 
 
+INTERRUPTED_LIBRARY = """
+import signal
+from harness.errors import refusals_as_messages
+
+class HalfMade:
+    def __del__(self):
+        raise KeyError(0)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+with refusals_as_messages():
+    try:
+        signal.raise_signal(signal.SIGINT)
+    finally:
+        HalfMade()
+        raise TypeError
+"""
+
+
+def test_the_errors_that_ctrl_c_causes_in_a_library_are_not_shown():
+    run = subprocess.run([sys.executable, "-c", INTERRUPTED_LIBRARY], capture_output=True, text=True, env=ENVIRONMENT)
+    assert (run.stderr, run.returncode) == ("Interrupted.\n", 130)
+
+
 def allocate_with_torch():
     import torch
 
