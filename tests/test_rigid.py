@@ -53,6 +53,17 @@ def test_a_tumbling_object_is_followed_when_it_shows_its_dark_side():
     np.testing.assert_allclose(centre_of_mass(masks), falling + 0.5, atol=1)
 
 
+def test_a_ball_that_is_lost_at_times_does_not_give_way_to_a_faint_speck():
+    times, frames = np.arange(20) / 30, np.full((20, 160, 64, 3), 120, np.uint8)
+    falling = np.c_[np.full(20, 44), 10 + 7 * np.arange(20)]
+    for number, frame in enumerate(frames):
+        cv2.circle(frame, (12, 20 + 6 * number), 2, (150, 150, 150), -1)
+        if number < 15:
+            cv2.circle(frame, tuple(falling[number]), 6, (250, 30, 30), -1)
+    masks = followed_masks(noisy(frames), times, get_system("terminal_fall"))
+    np.testing.assert_allclose(centre_of_mass(masks[:15]), falling[:15] + 0.5, atol=1)
+
+
 @pytest.mark.parametrize("hidden", [False, True])
 def test_a_part_that_a_mask_lacks_is_hidden_only_if_the_frame_lacks_it_too(hidden):
     background = wall(144, 54)

@@ -20,8 +20,10 @@ JUMP_STEPS, JUMP_PIXELS = 4.0, 5.0
 """A mask that moves this many times its shorter steps, and these pixels more, has gone over to another thing."""
 LEAST_SPREAD = 1.5
 """Pixels. A mask whose centres have a smaller standard deviation may be that of a thing which only flickers."""
-LEAST_SEEN = 0.8
-"""Masks that show the object in a smaller share of the frames may have taken its dark side for a shadow."""
+LEAST_SEEN = 0.6
+"""The share of the frames in which the object is expected to show."""
+WELL_SEEN = 0.8
+"""Masks that show their object in a smaller share of the frames may have taken its dark side for a shadow."""
 STRAY_MISSES = 3.0
 """A mask is of another thing if it misses the fit by this many times the usual distance, and by its own size."""
 
@@ -35,6 +37,12 @@ def _is_one_mover(centres: np.ndarray) -> bool:
     if np.nanstd(centres, axis=0).max() < LEAST_SPREAD:
         return False
     return bool(steps.max() <= JUMP_STEPS * np.quantile(steps, 0.25) + JUMP_PIXELS)
+
+
+def _runs_along(mover: Candidate, centres: np.ndarray) -> bool:
+    """Whether a trail is that of the thing whose masks have these centres (T, 2)."""
+    gaps = np.linalg.norm(mover.positions - centres[mover.rows], axis=-1)
+    return bool((gaps < mover.size.min() / 2).sum() > np.isfinite(centres[:, 0]).sum() / 2)
 
 
 def _movers(frames: np.ndarray, times: np.ndarray, background: np.ndarray) -> list[Candidate]:
@@ -58,15 +66,17 @@ def followed_masks(
     """Masks (T, H, W) of a still camera's frames, as `find_masks` gives them.
 
     If those do not keep to one thing, everything that moves is followed, and the equation picks among the trails.
+    If they keep to one thing but often lose it, only the trails of that thing compete with them.
     """
     if background is None:
         frames = correct_exposure(frames)
         background = find_background(frames, system)
     masks = find_masks(frames, system, background)
     centres = centre_of_mass(masks)
-    if system.objects > 1 or system.cue or _is_one_mover(centres):
+    is_one, share_seen = _is_one_mover(centres), np.isfinite(centres[:, 0]).mean()
+    if system.objects > 1 or system.cue or (is_one and share_seen >= WELL_SEEN):
         return masks
-    movers = _movers(frames, times, background)
+    movers = [one for one in _movers(frames, times, background) if not is_one or _runs_along(one, centres)]
     paths = np.full((len(movers), *centres.shape), np.nan)
     for path, mover in zip(paths, movers, strict=True):
         path[mover.rows] = mover.positions
